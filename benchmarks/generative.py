@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 import rlstruct
-from rlstruct.envs.garnet import garnet
-from rlstruct.envs.wang_gap import wang_gap
-from rlstruct.settings.generative.simulator import Simulator, sampler_of
-from rlstruct.settings.trial import Trial
+from rlstruct.core.trial import Trial
+from rlstruct.envs.finite.garnet import garnet
+from rlstruct.envs.finite.wang_gap import wang_gap
+from rlstruct.settings.shared.simulator import Simulator, sampler_of
 from rlstruct.sweep.cells import Cells, cell_of
 from rlstruct.sweep.library import Library
 

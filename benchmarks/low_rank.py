@@ -12,8 +12,8 @@ import numpy as np
 import rlstruct
 from rlstruct.algos.finite_horizon.evi import evi
 from rlstruct.algos.finite_horizon.lr_evi import lr_evi
-from rlstruct.envs.tucker import tucker
-from rlstruct.settings.horizon.horizon_simulator import HorizonSimulator
+from rlstruct.envs.horizon.tucker import tucker
+from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
 
 FIGURES = [
     f"low_rank_{name}" for name in ["oil", "size", "horizon", "lower_bound", "spectrum", "failures", "discounted"]

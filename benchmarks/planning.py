@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from rlstruct.envs.garnet import garnet
-from rlstruct.envs.queue import queue
+from rlstruct.envs.finite.garnet import garnet
+from rlstruct.envs.finite.queue import queue
 from rlstruct.mdp import FiniteMDP, solve_average, solve_discounted
-from rlstruct.mdp.batch import solve_many
+from rlstruct.mdp.planners.batch import solve_many
 
 TOLERANCE = 1e-6
 GAMMAS = (0.99, 0.9999)

@@ -4,11 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # these also tell `sources` what a plug-in may depend on
-    from rlstruct.errors import Infeasible as Infeasible
-    from rlstruct.errors import InputError as InputError
-    from rlstruct.errors import RunError as RunError
-    from rlstruct.kernels import kernel as kernel
-    from rlstruct.learning import learn as learn
+    from rlstruct.api.learning import learn as learn
+    from rlstruct.api.runner import run as run
+    from rlstruct.core.errors import Infeasible as Infeasible
+    from rlstruct.core.errors import InputError as InputError
+    from rlstruct.core.errors import RunError as RunError
+    from rlstruct.core.kernels import kernel as kernel
+    from rlstruct.core.registry import algorithm as algorithm
+    from rlstruct.core.registry import environment as environment
+    from rlstruct.core.registry import setting as setting
+    from rlstruct.core.trial import Trial as Trial
     from rlstruct.mdp import FiniteMDP as FiniteMDP
     from rlstruct.mdp import evaluate_average as evaluate_average
     from rlstruct.mdp import evaluate_discounted as evaluate_discounted
@@ -17,26 +22,23 @@ if TYPE_CHECKING:  # these also tell `sources` what a plug-in may depend on
     from rlstruct.mdp import solve_average as solve_average
     from rlstruct.mdp import solve_discounted as solve_discounted
     from rlstruct.mdp import solve_finite_horizon as solve_finite_horizon
-    from rlstruct.mdp.batch import solve_many as solve_many
     from rlstruct.mdp.convert import from_gymnasium as from_gymnasium
     from rlstruct.mdp.convert import from_toolbox as from_toolbox
     from rlstruct.mdp.files import read_mdp as read_mdp
-    from rlstruct.registry import algorithm as algorithm
-    from rlstruct.registry import environment as environment
-    from rlstruct.runner import run as run
-    from rlstruct.settings.episodes.episodic import KernelAgent as KernelAgent
-    from rlstruct.settings.episodes.episodic import KernelEnvironment as KernelEnvironment
-    from rlstruct.settings.generative.generative_model import GenerativeModel as GenerativeModel
-    from rlstruct.settings.generative.scoring import Answer as Answer
-    from rlstruct.settings.horizon.horizon_model import FiniteHorizonMDP as FiniteHorizonMDP
+    from rlstruct.mdp.horizon_model import FiniteHorizonMDP as FiniteHorizonMDP
+    from rlstruct.mdp.planners.batch import solve_many as solve_many
+    from rlstruct.mdp.sampling.generative_model import GenerativeModel as GenerativeModel
+    from rlstruct.settings.shared.interaction import KernelAgent as KernelAgent
+    from rlstruct.settings.shared.interaction import KernelEnvironment as KernelEnvironment
+    from rlstruct.settings.shared.scoring import Answer as Answer
 
 _HOMES = {
-    "Infeasible": "errors",
-    "InputError": "errors",
-    "RunError": "errors",
-    "kernel": "kernels",
-    "learn": "learning",
-    "solve_many": "mdp.batch",
+    "Infeasible": "core.errors",
+    "InputError": "core.errors",
+    "RunError": "core.errors",
+    "kernel": "core.kernels",
+    "learn": "api.learning",
+    "solve_many": "mdp.planners.batch",
     "from_gymnasium": "mdp.convert",
     "from_toolbox": "mdp.convert",
     "read_mdp": "mdp.files",
@@ -48,14 +50,16 @@ _HOMES = {
     "solve_average": "mdp",
     "solve_discounted": "mdp",
     "solve_finite_horizon": "mdp",
-    "algorithm": "registry",
-    "environment": "registry",
-    "run": "runner",
-    "KernelAgent": "settings.episodes.episodic",
-    "KernelEnvironment": "settings.episodes.episodic",
-    "Answer": "settings.generative.scoring",
-    "GenerativeModel": "settings.generative.generative_model",
-    "FiniteHorizonMDP": "settings.horizon.horizon_model",
+    "algorithm": "core.registry",
+    "environment": "core.registry",
+    "setting": "core.registry",
+    "Trial": "core.trial",
+    "run": "api.runner",
+    "KernelAgent": "settings.shared.interaction",
+    "KernelEnvironment": "settings.shared.interaction",
+    "Answer": "settings.shared.scoring",
+    "GenerativeModel": "mdp.sampling.generative_model",
+    "FiniteHorizonMDP": "mdp.horizon_model",
 }
 __all__ = list(_HOMES)
 

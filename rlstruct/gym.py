@@ -9,8 +9,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from rlstruct.arrays import Floats
-from rlstruct.errors import unknown
+from rlstruct.core.arrays import Floats
+from rlstruct.core.errors import unknown
 
 NAMES = {"Oil": "oil", "OilShift": "oil_shift", "OilNoisy": "oil_noisy", "Ambulance": "ambulance"}
 
@@ -53,7 +53,7 @@ class Episodes(gymnasium.Env[Floats, Floats]):
 
 
 def _build(name: str, instance: int, params: dict[str, Any]) -> Any:
-    from rlstruct.settings.trial import is_drawn
+    from rlstruct.core.trial import is_drawn
     from rlstruct.sweep.cells import Cells, keys_of
     from rlstruct.sweep.library import Library
 

@@ -10,8 +10,8 @@ from hypothesis import settings
 
 import rlstruct
 from rlstruct.analysis.verdicts import Verdict
-from rlstruct.plugins import LOADED, _forget
-from rlstruct.registry import REGISTERED
+from rlstruct.core.plugins import LOADED, _forget
+from rlstruct.core.registry import REGISTERED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

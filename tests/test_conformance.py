@@ -1,7 +1,7 @@
 import pytest
 
-from rlstruct.conformance import examine
-from rlstruct.plugins import load_plugin
+from rlstruct.api.conformance import examine
+from rlstruct.core.plugins import load_plugin
 from rlstruct.sweep.library import Library
 
 NEEDS = {

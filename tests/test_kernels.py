@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from rlstruct.sources import PACKAGE, sources_of
+from rlstruct.core.sources import PACKAGE, sources_of
 
 
 def test_a_cached_kernel_sees_an_edit_to_a_file_that_it_calls_into(write, cli, tmp_path, monkeypatch):
@@ -10,7 +10,7 @@ def test_a_cached_kernel_sees_an_edit_to_a_file_that_it_calls_into(write, cli, t
         "outer.py",
         """
         from inner import inner
-        from rlstruct.kernels import kernel
+        from rlstruct.core.kernels import kernel
 
         @kernel
         def outer():
@@ -21,7 +21,7 @@ def test_a_cached_kernel_sees_an_edit_to_a_file_that_it_calls_into(write, cli, t
     )
     printed = []
     for value in (1, 1, 22):
-        write("inner.py", f"from rlstruct.kernels import kernel\n@kernel\ndef inner(): return {value}\n")
+        write("inner.py", f"from rlstruct.core.kernels import kernel\n@kernel\ndef inner(): return {value}\n")
         printed.append(subprocess.check_output([sys.executable, script], text=True).split())
     assert printed == [["1", "0"], ["1", "1"], ["22", "0"]]
 

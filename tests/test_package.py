@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import rlstruct
-from rlstruct.sources import PACKAGE, sources_of
+from rlstruct.core.sources import PACKAGE, sources_of
 
-LAYERS = ["mdp", "settings", "envs algos", "analysis", "figures", "sweep", "cli"]
+LAYERS = ["core", "mdp", "settings", "envs algos", "measures", "analysis", "figures", "sweep", "output", "api", "cli"]
 
 
 @pytest.mark.parametrize("name", rlstruct.__all__)

@@ -12,7 +12,7 @@ from rlstruct.analysis.curves import Curve, curve_of, groups, rows_where
 from rlstruct.analysis.fits import Estimate
 from rlstruct.analysis.spec import Claim, Where
 from rlstruct.analysis.verdicts import Verdict, within
-from rlstruct.errors import InputError
+from rlstruct.core.errors import InputError
 
 
 class _NoRows(Exception):

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rlstruct.analysis.spec import Measure, Reach, Where, matches
-from rlstruct.arrays import Floats
-from rlstruct.errors import InputError, unknown
+from rlstruct.core.arrays import Floats
+from rlstruct.core.errors import InputError, unknown
 
 REPLICATES = 1000
 _DRAWS = 20_000_000  # with very many seeds, fewer replicates (but 200) keep the work near this

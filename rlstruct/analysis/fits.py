@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlstruct.analysis.curves import Curve, interval
-from rlstruct.arrays import Floats
+from rlstruct.core.arrays import Floats
 
 
 @dataclass(frozen=True)

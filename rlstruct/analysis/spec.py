@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
+from rlstruct.core.validation import Record
 from rlstruct.parameters import Positive
-from rlstruct.validation import Record
 
 Where = dict[str, Any]  # column: a value, a list of values, {min: .., max: ..}, or "last" for the largest
 Band = tuple[float | None, float | None]

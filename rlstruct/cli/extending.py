@@ -9,41 +9,32 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from rlstruct.errors import InputError
+from rlstruct.cli.options import Plugins
+from rlstruct.core.errors import InputError
 
-TEMPLATES = Path(__file__).parents[1] / "templates"
+SETTING_TEMPLATE = Path(__file__).parents[1] / "settings" / "templates" / "setting.txt"
 
 
 class Part(StrEnum):
     algo = "algo"
     env = "env"
     experiment = "experiment"
-
-
-class Setting(StrEnum):
-    average_reward = "average_reward"
-    discounted = "discounted"
-    finite_horizon = "finite_horizon"
-    online = "online"
-
-
-_GENERATIVE = {
-    Setting.average_reward: {"learner": "wbg", "error": "gain_error"},
-    Setting.discounted: {"learner": "pmbp", "error": "value_error"},
-}
+    setting = "setting"
 
 
 def new(
-    part: Annotated[Part, Argument(metavar="algo|env|experiment", show_default=False)],
+    part: Annotated[Part, Argument(metavar="algo|env|experiment|setting", show_default=False)],
     name: Annotated[str, Argument(metavar="NAME", show_default=False)],
-    setting: Annotated[Setting, Option(help="The setting that it is for.")] = Setting.average_reward,
+    setting: Annotated[str, Option(metavar="NAME", help="The setting that it is for.")] = "average_reward",
+    plugins: Plugins = None,
 ) -> None:
     """Write a short file that already runs: NAME.py, or NAME.yaml for an experiment."""
     reserved = keyword.iskeyword(name) or name.lower() in ("rlstruct", "np", "numpy", "null", "true", "false")
     if reserved or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
         raise InputError(f"'{name}' cannot be the name: use letters, digits and _, as in my_{part}, and no keyword")
-    template = TEMPLATES / f"{part}_{'generative' if setting in _GENERATIVE else setting}.txt"
-    text = Template(template.read_text("utf-8")).substitute(_GENERATIVE.get(setting, {}), name=name, setting=setting)
+    template = SETTING_TEMPLATE if part == Part.setting else _template(part, setting, plugins or [])
+    text = template.read_text("utf-8") if isinstance(template, Path) else template
+    text = Template(text).safe_substitute(name=name, setting=setting)
     file = Path(f"{name}.{'yaml' if part == Part.experiment else 'py'}")
     try:
         with file.open("x", encoding="utf-8") as opened:
@@ -54,6 +45,18 @@ def new(
     print(f"Wrote {file}. Try it:\n  {command}")
 
 
+def _template(part: str, setting: str, plugins: list[Path]) -> str | Path:
+    from rlstruct.core.plugins import load_plugin
+    from rlstruct.core.registry import lookup
+
+    for plugin in plugins:
+        load_plugin(plugin)
+    templates = lookup("setting", setting).rules.templates
+    if part not in templates:
+        raise InputError(f"the setting {setting} has no template for '{part}'; see templates= in @rlstruct.setting")
+    return templates[part]
+
+
 def verify(
     file: Annotated[Path, Argument(metavar="FILE", show_default=False)],
     overrides: Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...", show_default=False)] = None,
@@ -62,8 +65,8 @@ def verify(
 
     Overrides give its parameters, or another instance or budget to try it on.
     """
-    from rlstruct.conformance import examine
-    from rlstruct.plugins import load_plugin
+    from rlstruct.api.conformance import examine
+    from rlstruct.core.plugins import load_plugin
 
     failed = False
     components = load_plugin(file).components

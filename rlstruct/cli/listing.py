@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 from rlstruct.cli.options import ConfigDirs, Plugins
-from rlstruct.errors import unknown
+from rlstruct.core.errors import unknown
 
 if TYPE_CHECKING:
-    from rlstruct.registry import Kind
+    from rlstruct.core.registry import Kind
     from rlstruct.sweep.library import Library, Preset
 
 _KINDS: "dict[Kind, str]" = {"env": "Environments", "algo": "Algorithms"}
@@ -20,7 +20,7 @@ def list_(
     plugins: Plugins = None,
 ) -> None:
     """List experiments, environments and algorithms; with NAME, its parameters."""
-    from rlstruct.plugins import load_plugin
+    from rlstruct.core.plugins import load_plugin
     from rlstruct.sweep.library import Library
 
     library = Library(config_dirs or ())

@@ -6,7 +6,7 @@ import warnings
 import typer
 
 from rlstruct.cli import extending, listing, planning, results, running
-from rlstruct.errors import InputError, RunError
+from rlstruct.core.errors import InputError, RunError
 
 app = typer.Typer(
     help="Run, draw and check experiments in reinforcement-learning theory.",

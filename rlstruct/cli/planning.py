@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from rlstruct.errors import InputError
+from rlstruct.core.errors import InputError
 
 File = Annotated[
     Path,

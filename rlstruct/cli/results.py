@@ -16,8 +16,8 @@ def plot(
 
     For example: size=3.3,2.5 formats=svg algo=wbg,plug_in labels.wbg=Ours ylabel=Error
     """
-    from rlstruct.folder import RunFolder
-    from rlstruct.restyle import restyle
+    from rlstruct.output.folder import RunFolder
+    from rlstruct.output.restyle import restyle
 
     folder = RunFolder(run_folder)
     manifest, table = folder.manifest(), folder.table()
@@ -29,8 +29,8 @@ def plot(
 def check(out: Out = OUTPUTS) -> None:
     """Judge the claims of every saved run. Exit 1 if one has left its band or is missing."""
     from rlstruct.analysis.verdicts import verdicts_text
-    from rlstruct.errors import InputError
-    from rlstruct.folder import run_folders
+    from rlstruct.core.errors import InputError
+    from rlstruct.output.folder import run_folders
 
     judged = failed = 0
     for folder in run_folders(out):
@@ -53,6 +53,6 @@ def check(out: Out = OUTPUTS) -> None:
 
 def report(out: Out = OUTPUTS) -> None:
     """Write one self-contained HTML page with every run's figures and claims."""
-    from rlstruct.report import write_report
+    from rlstruct.output.report import write_report
 
     print(write_report(out))

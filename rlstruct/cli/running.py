@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from rlstruct.cli.options import OUTPUTS, ConfigDirs, Out, Plugins
-from rlstruct.errors import InputError
+from rlstruct.core.errors import InputError
 
 if TYPE_CHECKING:
-    from rlstruct.runner import Finished, Session
+    from rlstruct.api.runner import Finished, Session
     from rlstruct.sweep.plan import Plan
 
 
@@ -29,7 +29,7 @@ def run(
     Hydra's grammar: algo=wbg,plug_in and 'budget=logspace(1e5,1e9,9)' sweep.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in the workers; it must precede NumPy and SciPy
-    from rlstruct.runner import Session
+    from rlstruct.api.runner import Session
 
     session = Session(out, config_dirs or (), plugins or ())
     names = [word for word in words if "=" not in word]
@@ -52,7 +52,7 @@ def run(
 
 
 def _preview(session: "Session", plan: "Plan") -> None:
-    from rlstruct.publishing import describe
+    from rlstruct.output.publishing import describe
 
     counted = session.count(plan)
     to_run = counted.trials - counted.stored

@@ -7,7 +7,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from rlstruct.analysis.curves import column
-from rlstruct.errors import InputError
+from rlstruct.core.errors import InputError
 from rlstruct.figures.spec import Panel
 from rlstruct.figures.style import PALETTE, Context, plain
 

@@ -6,7 +6,7 @@ from annotated_types import Ge, Le
 from pydantic import StringConstraints, model_validator
 
 from rlstruct.analysis.spec import Measure
-from rlstruct.validation import Record, checked
+from rlstruct.core.validation import Record, checked
 
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]  # safe as a file's name
 Inches = Annotated[float, Ge(1), Le(50)]

@@ -9,7 +9,7 @@ from matplotlib.colors import is_color_like
 from matplotlib.markers import MarkerStyle
 
 from rlstruct.analysis.verdicts import Verdict
-from rlstruct.errors import InputError
+from rlstruct.core.errors import InputError
 from rlstruct.figures.spec import Figure, Look
 from rlstruct.figures.tables import Sheet
 

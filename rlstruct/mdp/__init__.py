@@ -2,7 +2,7 @@
 
 from rlstruct.mdp.mixing import minorization_time, mixing_time
 from rlstruct.mdp.model import FiniteMDP
-from rlstruct.mdp.planning import (
+from rlstruct.mdp.planners.planning import (
     evaluate_average,
     evaluate_discounted,
     solve_average,

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from rlstruct.arrays import Bools, Floats, Ints
+from rlstruct.core.arrays import Bools, Floats, Ints
 from rlstruct.mdp.model import FiniteMDP
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rlstruct.arrays import Floats
-from rlstruct.errors import InputError
+from rlstruct.core.arrays import Floats
+from rlstruct.core.errors import InputError
 from rlstruct.mdp.model import SMALL, FiniteMDP, Labels, as_floats
 
 MOST_PAIRS = 100_000_000

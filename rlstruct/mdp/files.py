@@ -15,7 +15,7 @@ from zipfile import BadZipFile, is_zipfile
 
 import numpy as np
 
-from rlstruct.errors import InputError
+from rlstruct.core.errors import InputError
 from rlstruct.mdp.convert import from_transitions
 from rlstruct.mdp.model import FiniteMDP
 

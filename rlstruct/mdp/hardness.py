@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from rlstruct.arrays import Floats, Ints
-from rlstruct.errors import RunError
+from rlstruct.core.arrays import Floats, Ints
+from rlstruct.core.errors import RunError
 from rlstruct.mdp.classes import communicating_classes, transitions
-from rlstruct.mdp.elimination import LONGEST_STAY
 from rlstruct.mdp.mixing import Quantity
 from rlstruct.mdp.model import FiniteMDP
-from rlstruct.mdp.planning import AverageSolution, solve_average
+from rlstruct.mdp.planners.elimination import LONGEST_STAY
+from rlstruct.mdp.planners.planning import AverageSolution, solve_average
 
 DIAMETER_WORK = 2e6  # targets times transitions, up to which every target is tried
 

@@ -12,10 +12,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rlstruct.arrays import Floats, Ints
-from rlstruct.errors import RunError
+from rlstruct.core.arrays import Floats, Ints
+from rlstruct.core.errors import RunError
 from rlstruct.mdp.model import FiniteMDP
-from rlstruct.mdp.planning import solve_average
+from rlstruct.mdp.planners.planning import solve_average
 
 MOST_POLICIES = 256
 POWER_WORK = 2e8  # policies times states cubed, up to which whole matrix powers are taken

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rlstruct.arrays import Bools, Floats
-from rlstruct.errors import InputError
-from rlstruct.kernels import kernel
+from rlstruct.core.arrays import Bools, Floats
+from rlstruct.core.errors import InputError
+from rlstruct.core.kernels import kernel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -11,13 +11,13 @@ from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, create_model
 
-from rlstruct.errors import InputError, unknown
-from rlstruct.registry import Component, Kind
-from rlstruct.settings.trial import Cell, Choice
-from rlstruct.sources import PACKAGE, Sources, sources_of
+from rlstruct.core.errors import InputError, unknown
+from rlstruct.core.registry import Component, Kind
+from rlstruct.core.sources import PACKAGE, Sources, sources_of
+from rlstruct.core.trial import Cell, Choice
+from rlstruct.core.validation import checked
 from rlstruct.sweep.grammar import Computed
 from rlstruct.sweep.library import Library, Preset
-from rlstruct.validation import checked
 
 PREFIXES: dict[Kind, str] = {"setting": "", "env": "env.", "algo": "algo."}
 
@@ -55,9 +55,9 @@ class Cells:
         """The point's setting, environment and algorithm, which must suit one another."""
         setting = self._named("setting", point)
         found: dict[Kind, Preset] = {"setting": setting, "env": self._named("env", point)}
-        if setting.component.algos:
+        if setting.component.rules.algos:
             found["algo"] = self._named("algo", point)
-        for kind, families in (("env", setting.component.families), ("algo", (setting.component.algos,))):
+        for kind, families in (("env", setting.component.families), ("algo", (setting.component.rules.algos,))):
             if kind in found and not set(its := found[kind].component.families) & set(families):
                 raise InputError(
                     f"{kind}={found[kind].name} does not run in the setting {setting.name}: "
@@ -86,7 +86,7 @@ class Cells:
 def cell_of(choices: Mapping[Kind, Choice], root: str) -> Cell:
     identity = digest(root, *(choice.identity for choice in choices.values()))
     key = digest(identity, _runner_code(), *(choice.code for choice in choices.values()))
-    return Cell(choices["setting"], choices["env"], choices.get("algo"), root, identity, key)
+    return Cell(choices["setting"], choices["env"], choices.get("algo"), root, key)
 
 
 def _choose(preset: Preset, given: dict[str, Any]) -> Choice:
@@ -106,7 +106,9 @@ def _choose(preset: Preset, given: dict[str, Any]) -> Choice:
     params = dict(checked(model, values, prefix))
     outside = component.check(params) if component.check else None
     content = {name: _file_digest(prefix + name, v) if isinstance(v, Path) else v for name, v in params.items()}
-    return Choice(component, params, digest(component.name, content), digest(_component_code(component), outside))
+    changed = {name: value for name, value in content.items() if params[name] != model.model_fields[name].default}
+    code = digest(_component_code(component), outside)
+    return Choice(component, params, digest(component.name, content), digest(changed), code)
 
 
 def _file_digest(key: str, path: Path) -> str:

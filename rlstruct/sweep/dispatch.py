@@ -10,8 +10,8 @@ from itertools import count
 from multiprocessing.pool import ThreadPool
 from typing import Any
 
-from rlstruct.errors import InputError
-from rlstruct.plugins import LOADED
+from rlstruct.core.errors import InputError
+from rlstruct.core.plugins import LOADED
 from rlstruct.sweep.jobs import Failure, Outcome, Task, one_thread, work
 from rlstruct.sweep.shipping import pack, work_packed
 

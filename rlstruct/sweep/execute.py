@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from rlstruct.errors import unknown
-from rlstruct.settings.trial import Cell
+from rlstruct.core.errors import unknown
+from rlstruct.core.trial import Cell
 from rlstruct.sweep.dispatch import Workers
 from rlstruct.sweep.experiment import Selection
 from rlstruct.sweep.jobs import Block, Failure, Task

@@ -9,11 +9,11 @@ from annotated_types import Ge
 from pydantic import model_validator
 
 from rlstruct.analysis.spec import Claim, Where
-from rlstruct.errors import InputError
+from rlstruct.core.errors import InputError
+from rlstruct.core.validation import Record, checked
 from rlstruct.figures.spec import Figure, Name
 from rlstruct.parameters import Count
 from rlstruct.sweep.grammar import expand, parse_values, split_override
-from rlstruct.validation import Record, checked
 
 Grid = dict[str, list[Any]]
 

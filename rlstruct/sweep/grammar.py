@@ -14,7 +14,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser, create_
 from hydra.core.override_parser.types import ChoiceSweep, Override, RangeSweep, Transformer
 from hydra.errors import HydraException
 
-from rlstruct.errors import InputError, unknown
+from rlstruct.core.errors import InputError, unknown
 
 MOST_VALUES = 100_000
 _CALL = re.compile(r"(logspace|range|choice|int|float|sort|glob|interval|shuffle)\(")

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from rlstruct.errors import Infeasible, InputError
-from rlstruct.plugins import own_traceback
-from rlstruct.settings.trial import Cell, Trial
+from rlstruct.core import clock
+from rlstruct.core.errors import Infeasible, InputError
+from rlstruct.core.plugins import own_traceback
+from rlstruct.core.trial import Cell, Trial
 
 Columns = dict[str, NDArray[Any]]
 
@@ -59,8 +60,9 @@ def one_thread() -> AbstractContextManager[Any]:
 def work(job: Sequence[Task]) -> Outcome:
     """Call it under `one_thread`."""
     outcome, start = Outcome(), time.perf_counter()
-    for task in job:
-        _play(task, outcome, start + TIME_BOX)
+    with clock.paused_for_loading():
+        for task in job:
+            _play(task, outcome, start + TIME_BOX)
     outcome.seconds = time.perf_counter() - start
     return outcome
 
@@ -70,16 +72,16 @@ def _play(task: Task, outcome: Outcome, deadline: float) -> None:
     rows: list[dict[str, Any]] = []
     failure, note = None, ""
     for seed in task.seeds:
-        start = time.perf_counter()
-        if outcome.trials and start > deadline:
+        start = clock.now()
+        if outcome.trials and time.perf_counter() > deadline:
             break
         outcome.trials += 1
         try:
-            scores = cell.setting.component.function(Trial(cell, seed), **cell.setting.params)
-            rows.append({"seed": seed, "seconds": time.perf_counter() - start, **scores})
+            scores = Trial(cell, seed).play()
+            rows.append({"seed": seed, "seconds": clock.now() - start, **scores})
         except Infeasible as reason:
             note = note or str(reason)
-            rows.append({"seed": seed, "seconds": time.perf_counter() - start, "infeasible": 1})
+            rows.append({"seed": seed, "seconds": clock.now() - start, "infeasible": 1})
         except (Exception, SystemExit) as error:
             if failure is None:
                 bad_input = isinstance(error, InputError)

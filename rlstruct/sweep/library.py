@@ -17,12 +17,12 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import MarkedYAMLError, YAMLError
 
-from rlstruct import registry
-from rlstruct.errors import InputError, unknown
+from rlstruct.core import registry
+from rlstruct.core.errors import InputError, unknown
+from rlstruct.core.registry import Component, Kind
+from rlstruct.core.sources import PACKAGE
+from rlstruct.core.validation import checked
 from rlstruct.figures.spec import Look
-from rlstruct.registry import Component, Kind
-from rlstruct.sources import PACKAGE
-from rlstruct.validation import checked
 
 BUILT_IN = PACKAGE / "_data" if (PACKAGE / "_data").is_dir() else PACKAGE.parent
 MOST_BYTES = 1_000_000

@@ -8,15 +8,15 @@ from itertools import product
 from typing import Any
 
 from rlstruct.analysis.spec import matches
-from rlstruct.errors import InputError, unknown
+from rlstruct.core.errors import InputError, unknown
+from rlstruct.core.registry import Kind
+from rlstruct.core.trial import Cell
+from rlstruct.core.validation import Record, checked
 from rlstruct.parameters import Count
-from rlstruct.registry import Kind
-from rlstruct.settings.trial import Cell
 from rlstruct.sweep.cells import PREFIXES, Cells, cell_of, keys_of
 from rlstruct.sweep.experiment import Experiment, Grid, Request, Selection
 from rlstruct.sweep.grammar import evaluate, expand, formula_keys, is_formula
 from rlstruct.sweep.library import Library, Preset
-from rlstruct.validation import Record, checked
 
 MOST_CELLS = 200_000
 MOST_TRIALS = 20_000_000
@@ -181,10 +181,10 @@ def _check_columns(plan: Plan) -> None:
     """Every column that a figure, a claim or a selection names must be one that the table can have."""
     settings = [preset.component for (kind, _), preset in plan.presets.items() if kind == "setting"]
     experiment = plan.request.experiment
-    if not all(setting.columns for setting in settings):
+    if not all(setting.rules.columns for setting in settings):
         return
     valid = {"env", "algo", "seed", "seconds", "infeasible", "target", *plan.request.swept}
-    valid.update(*(setting.columns for setting in settings), *(point.options[0].labels for point in plan.points))
+    valid.update(*(setting.rules.columns for setting in settings), *(point.options[0].labels for point in plan.points))
     valid.update(experiment.sweep, *experiment.cases.values(), *(selection.over for selection in experiment.select))
     named = [name for selection in experiment.select for name in (selection.by, *selection.where)]
     named += [figure.columns or "" for figure in experiment.figures.values()]

@@ -17,9 +17,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rlstruct.errors import RunError
-from rlstruct.plugins import LOADED, Plugin, load_plugin, own_traceback
-from rlstruct.registry import DEFINED, Component, Kind
+from rlstruct.core.errors import RunError
+from rlstruct.core.plugins import LOADED, Plugin, load_plugin, own_traceback
+from rlstruct.core.registry import DEFINED, Component, Kind
 from rlstruct.sweep.jobs import Failure, Outcome, Task, one_thread, work
 
 _one_job_at_a_time = threading.Lock()  # a dask worker may have several threads

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from rlstruct.errors import InputError, RunError
+from rlstruct.core.errors import InputError, RunError
 from rlstruct.sweep.jobs import Block, Columns, concatenate
 
 FORMAT = 1  # of the store and of a run's folder

@@ -7,7 +7,6 @@ import pytest
 from typer.testing import CliRunner
 
 from rlstruct import InputError
-from rlstruct.cli.extending import Setting
 from rlstruct.cli.main import app
 
 
@@ -17,7 +16,7 @@ def call(tmp_path, monkeypatch):
     return lambda *words: CliRunner().invoke(app, list(words), catch_exceptions=False)
 
 
-@pytest.mark.parametrize("setting", list(Setting))
+@pytest.mark.parametrize("setting", ["average_reward", "discounted", "finite_horizon", "online"])
 @pytest.mark.parametrize("part", ["algo", "env", "experiment"])
 def test_a_new_file_runs_as_it_says(call, tmp_path, part, setting):
     command = shlex.split(call("new", part, "mine", "--setting", setting).stdout.splitlines()[-1])

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from rlstruct.cli.main import app
-from rlstruct.errors import InputError
+from rlstruct.core.errors import InputError
 
 # Resting pays 1 for ever. Working pays 0 and then 4 in turn.
 MODEL = "state,action,next_state,probability,reward\nhome,rest,home,1,1\nhome,work,NA,1,0\nNA,007,home,1,4\n"

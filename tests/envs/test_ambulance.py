@@ -11,8 +11,8 @@ from scipy import stats
 from rlstruct import InputError
 from rlstruct.algos.online.median import BINS, median
 from rlstruct.algos.online.stable import stable
-from rlstruct.envs.ambulance import ambulance
-from rlstruct.settings.episodes.episodic import Task
+from rlstruct.envs.continuous.ambulance import ambulance
+from rlstruct.settings.shared.interaction import Task
 
 
 def step(env, h, x, a, rng):

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from rlstruct import InputError, evaluate_average, solve_average
-from rlstruct.envs.garnet import garnet
-from rlstruct.envs.jin_sidford_hard import jin_sidford_hard
-from rlstruct.envs.queue import queue
-from rlstruct.envs.riverswim import riverswim
-from rlstruct.envs.wang_gap import wang_gap
-from rlstruct.envs.wang_hard import wang_hard
+from rlstruct.envs.finite.garnet import garnet
+from rlstruct.envs.finite.jin_sidford_hard import jin_sidford_hard
+from rlstruct.envs.finite.queue import queue
+from rlstruct.envs.finite.riverswim import riverswim
+from rlstruct.envs.finite.wang_gap import wang_gap
+from rlstruct.envs.finite.wang_hard import wang_hard
 from rlstruct.mdp import minorization_time, mixing_time
 
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlstruct import InputError
-from rlstruct.envs.gym import gym
-from rlstruct.envs.spaces import cube_of
+from rlstruct.envs.continuous.gym import gym
+from rlstruct.envs.shared.spaces import cube_of
 
 gymnasium = pytest.importorskip("gymnasium")
 spaces = gymnasium.spaces
@@ -44,8 +44,8 @@ def final_rewards(run, *overrides):
 @pytest.mark.parametrize(("ending", "value"), [("terminated", 1), ("truncated", 4)])
 def test_only_termination_ends_the_value(ending, value):
     from rlstruct.algos.online.unif_ql import unif_ql
-    from rlstruct.settings.episodes.loop import Loop
-    from rlstruct.settings.episodes.online import task_of
+    from rlstruct.settings.online import task_of
+    from rlstruct.settings.shared.loop import Loop
 
     env, rng = gym(id="Stops-v0", options={"ending": ending}, horizon=5), np.random.default_rng(0)
     agent = unif_ql(task := task_of(env, 10), rng, scaling=0, points=1)

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import norm
 
-from rlstruct.envs.double_integrator import double_integrator
-from rlstruct.envs.oil_grid import oil_grid
-from rlstruct.envs.rank_one_trap import rank_one_trap
-from rlstruct.envs.tucker import tucker
-from rlstruct.envs.tucker_stationary import tucker_stationary
-from rlstruct.errors import InputError
+from rlstruct.core.errors import InputError
+from rlstruct.envs.finite.double_integrator import double_integrator
+from rlstruct.envs.finite.tucker_stationary import tucker_stationary
+from rlstruct.envs.horizon.oil_grid import oil_grid
+from rlstruct.envs.horizon.rank_one_trap import rank_one_trap
+from rlstruct.envs.horizon.tucker import tucker
 
 
 def rng(seed=0):

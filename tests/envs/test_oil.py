@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlstruct.envs.oil import oil
-from rlstruct.envs.oil_shift import oil_shift
-from rlstruct.envs.oil_values import GridSolution
-from rlstruct.settings.episodes.optimum import best_move
+from rlstruct.envs.continuous.oil import oil
+from rlstruct.envs.continuous.oil_shift import oil_shift
+from rlstruct.envs.shared.oil_values import GridSolution
+from rlstruct.envs.shared.optimum import best_move
 
 
 def step(env, h, x, a, rng=None):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rlstruct.envs.rare_events import rare_events
+from rlstruct.envs.finite.rare_events import rare_events
 from rlstruct.mdp import evaluate_average
 
 

@@ -4,7 +4,7 @@ from html import escape
 import pandas as pd
 import pytest
 
-from rlstruct import registry
+from rlstruct.core import registry
 from rlstruct.figures.layout import compose, render
 from rlstruct.figures.spec import Figure
 from rlstruct.figures.style import Context

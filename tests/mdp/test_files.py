@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rlstruct.errors import InputError
+from rlstruct.core.errors import InputError
 from rlstruct.mdp.files import read_mdp
 
 HEADER = "state,action,next_state,probability,reward\n"

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlstruct.envs.queue import queue
-from rlstruct.envs.wang_gap import wang_gap
-from rlstruct.envs.wang_hard import wang_hard
+from rlstruct.envs.finite.queue import queue
+from rlstruct.envs.finite.wang_gap import wang_gap
+from rlstruct.envs.finite.wang_hard import wang_hard
 from rlstruct.mdp import FiniteMDP, minorization_time, mixing, mixing_time, solve_average
 from rlstruct.mdp.classes import communicating_classes
 from rlstruct.mdp.hardness import diameter, smallest_gap

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy.sparse import coo_matrix, csr_array, csr_matrix
 
-from rlstruct.errors import InputError
+from rlstruct.core.errors import InputError
 from rlstruct.mdp import FiniteMDP, solve_discounted, solve_finite_horizon
 from rlstruct.mdp.convert import from_gymnasium, from_toolbox
 

@@ -10,10 +10,10 @@ from scipy.optimize import linprog
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from rlstruct.envs.queue import queue
-from rlstruct.envs.riverswim import riverswim
-from rlstruct.envs.wang_gap import wang_gap
-from rlstruct.errors import InputError, RunError
+from rlstruct.core.errors import InputError, RunError
+from rlstruct.envs.finite.queue import queue
+from rlstruct.envs.finite.riverswim import riverswim
+from rlstruct.envs.finite.wang_gap import wang_gap
 from rlstruct.mdp import (
     FiniteMDP,
     evaluate_average,
@@ -22,11 +22,11 @@ from rlstruct.mdp import (
     solve_discounted,
     solve_finite_horizon,
 )
-from rlstruct.mdp.batch import solve_many
 from rlstruct.mdp.convert import from_gymnasium
-from rlstruct.mdp.howard import iterate
-from rlstruct.mdp.sparse import iterate_sparse
-from rlstruct.mdp.sweeps import sweep
+from rlstruct.mdp.planners.batch import solve_many
+from rlstruct.mdp.planners.howard import iterate
+from rlstruct.mdp.planners.sparse import iterate_sparse
+from rlstruct.mdp.planners.sweeps import sweep
 
 NO_DISCOUNT = Fraction(1, 10**90)  # 1 - gamma, far below any chance in these models
 

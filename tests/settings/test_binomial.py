@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rlstruct.kernels import kernel
-from rlstruct.settings.horizon.binomial import binomial
+from rlstruct.core.kernels import kernel
+from rlstruct.mdp.sampling.binomial import binomial
 
 
 @kernel

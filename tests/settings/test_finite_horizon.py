@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import rlstruct
-from rlstruct.envs.garnet import garnet
-from rlstruct.errors import InputError
-from rlstruct.settings.horizon.finite_horizon import solved
-from rlstruct.settings.horizon.horizon_model import FiniteHorizonMDP
+from rlstruct.core.errors import InputError
+from rlstruct.envs.finite.garnet import garnet
+from rlstruct.mdp.horizon_model import FiniteHorizonMDP
+from rlstruct.settings.finite_horizon import solved
 
 
 def two_payments():

@@ -5,7 +5,7 @@ import pytest
 
 import rlstruct
 from rlstruct import Answer, FiniteMDP
-from rlstruct.errors import RunError
+from rlstruct.core.errors import RunError
 
 QUIET = ("seeds=1", "budget=1000", "figures={}")
 

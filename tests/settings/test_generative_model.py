@@ -9,7 +9,7 @@ import pytest
 
 import rlstruct
 from rlstruct import GenerativeModel, Infeasible, InputError, learn
-from rlstruct.envs.wang_gap import wang_gap
+from rlstruct.envs.finite.wang_gap import wang_gap
 
 TRUTH = wang_gap(t_minorize=1, gap=0.4)
 LEAVE_FIRST = TRUTH.P[:, :, 1].tolist()

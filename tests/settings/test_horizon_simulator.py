@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rlstruct.envs.oil_grid import oil_grid
-from rlstruct.envs.rank_one_trap import rank_one_trap
-from rlstruct.envs.tucker import tucker
-from rlstruct.errors import Infeasible, InputError
-from rlstruct.settings.horizon.horizon_model import FiniteHorizonMDP
-from rlstruct.settings.horizon.horizon_simulator import HorizonSimulator
+from rlstruct.core.errors import Infeasible, InputError
+from rlstruct.envs.horizon.oil_grid import oil_grid
+from rlstruct.envs.horizon.rank_one_trap import rank_one_trap
+from rlstruct.envs.horizon.tucker import tucker
+from rlstruct.mdp.horizon_model import FiniteHorizonMDP
+from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
 
 
 def rng(seed=0):

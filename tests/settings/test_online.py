@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rlstruct
-from rlstruct.kernels import kernel
-from rlstruct.settings import trial
-from rlstruct.settings.episodes import online
-from rlstruct.settings.episodes.episodic import KernelAgent, KernelEnvironment, Task
-from rlstruct.settings.episodes.loop import Loop
+from rlstruct.core import trial
+from rlstruct.core.kernels import kernel
+from rlstruct.settings import online
+from rlstruct.settings.shared.interaction import KernelAgent, KernelEnvironment, Task
+from rlstruct.settings.shared.loop import Loop
 
 
 class Walk:
@@ -192,7 +192,7 @@ def test_a_trial_releases_its_generators():
         for name in ("adaql", "adamb_plus"):
             task = online.task_of(env, 100)
             before = sys.getrefcount(rng)
-            agent = rlstruct.registry.lookup("algo", name).function(task, rng)
+            agent = rlstruct.core.registry.lookup("algo", name).function(task, rng)
             Loop(env, agent, task, rng, rng, online.checkpoints(100)).play(100)
             assert sys.getrefcount(rng) == before
 
@@ -213,13 +213,13 @@ def test_ceilings_bound_what_is_left_to_earn(rewards, ceilings):
 
 def test_ctrl_c_stops_a_compiled_run_that_would_take_an_hour():
     script = (
-        "import rlstruct.settings.episodes.loop as loop, rlstruct, tempfile\n"
+        "import rlstruct.settings.shared.loop as loop, rlstruct, tempfile\n"
         "play = loop.Loop.play\n"
         "loop.Loop.play = lambda self, until: (print(flush=True), play(self, until))\n"
         "with tempfile.TemporaryDirectory() as out:\n"
         "    rlstruct.run('online', ['algo=adaql', 'episodes=1e9', 'seeds=1'], jobs=1, out=out)"
     )
-    env = os.environ | {"PYTHONPATH": str(rlstruct.sources.PACKAGE.parent)}
+    env = os.environ | {"PYTHONPATH": str(rlstruct.core.sources.PACKAGE.parent)}
     with subprocess.Popen([sys.executable, "-c", script], stdout=-1, stderr=-1, text=True, env=env) as process:
         try:
             for _ in range(5):
@@ -232,7 +232,7 @@ def test_ctrl_c_stops_a_compiled_run_that_would_take_an_hour():
 
 
 def test_the_example_in_the_docs_runs(run, write):
-    page = (rlstruct.sources.PACKAGE.parent / "docs" / "online.md").read_text(encoding="utf-8")
+    page = (rlstruct.core.sources.PACKAGE.parent / "docs" / "online.md").read_text(encoding="utf-8")
     plugin = write("mine.py", page.split("```python")[1].split("```")[0])
     table = run("online", "env=drift", "algo=follower", "episodes=500", "seeds=1", plugins=[plugin])
     assert table.reward.iloc[-1] > 2.9

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array, issparse
 from scipy.stats import chisquare
 
 from rlstruct import FiniteMDP, GenerativeModel, Infeasible, InputError, kernel
-from rlstruct.envs.wang_gap import wang_gap
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.envs.finite.wang_gap import wang_gap
+from rlstruct.settings.shared.simulator import Simulator
 
 P = np.array([[[0.1, 0, 0.9], [0.5, 0.3, 0.2]], [[0, 1, 0], [1, 0, 0]], [[0.6, 0.4, 0], [0, 0.25, 0.75]]])
 R = np.array([[1, -3], [0, -np.inf], [5, 2]])

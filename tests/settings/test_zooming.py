@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rlstruct import InputError
-from rlstruct.settings.episodes.zooming import covering_numbers, dimension
+from rlstruct.measures.zooming import covering_numbers, dimension
 
 
 def test_small_covers_are_counted_exactly():

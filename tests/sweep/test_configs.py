@@ -3,7 +3,7 @@
 import pytest
 
 from rlstruct import InputError
-from rlstruct.runner import Session
+from rlstruct.api.runner import Session
 from rlstruct.sweep.library import Library
 
 CLEAN = "sweep:\n  setting: average_reward\n  env: wang_gap\n  algo: [wbg, plug_in]\n  budget: [1e3, 1e4]\n"

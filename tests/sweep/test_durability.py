@@ -14,7 +14,7 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
-from rlstruct.errors import InputError, RunError
+from rlstruct.core.errors import InputError, RunError
 from rlstruct.sweep.store import FILE
 
 SLOW = """

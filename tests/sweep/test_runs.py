@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import rlstruct
-from rlstruct.errors import RunError
-from rlstruct.runner import Session
+from rlstruct.api.runner import Session
+from rlstruct.core.errors import RunError
 
 SMALL = ("average_reward", "env=garnet", "env.states=6", "algo=wbg,plug_in", "budget=1e3,1e4", "seeds=4")
 GUESS = """

@@ -11,16 +11,16 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from rlstruct.algos.average_reward.allocation import by_expected_loss, by_width, top_up, winners_curse
-from rlstruct.algos.average_reward.certificate import Anchor, Certificate
-from rlstruct.algos.average_reward.chain import Chain, out_of_reach
-from rlstruct.algos.average_reward.tally import Plan, Tally, plan
-from rlstruct.arrays import Ints
-from rlstruct.errors import Infeasible
+from rlstruct.algos.average_reward.shared.allocation import by_expected_loss, by_width, top_up, winners_curse
+from rlstruct.algos.average_reward.shared.certificate import Anchor, Certificate
+from rlstruct.algos.average_reward.shared.chain import Chain, out_of_reach
+from rlstruct.core.arrays import Ints
+from rlstruct.core.errors import Infeasible
+from rlstruct.core.registry import algorithm
+from rlstruct.mdp.tally import Plan, Tally, plan
 from rlstruct.parameters import OpenFraction, Positive
-from rlstruct.registry import algorithm
-from rlstruct.settings.generative.scoring import Answer
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.settings.shared.scoring import Answer
+from rlstruct.settings.shared.simulator import Simulator
 
 FIRST_SHARE = 0.1  # of a budget, spread evenly before anything is known
 GROWTH = 8  # towards a target, a pair's draws grow by at most this factor in a round

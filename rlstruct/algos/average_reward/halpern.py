@@ -19,13 +19,13 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Le
 
-from rlstruct.arrays import Floats
-from rlstruct.errors import Infeasible, InputError
-from rlstruct.kernels import kernel
+from rlstruct.core.arrays import Floats
+from rlstruct.core.errors import Infeasible, InputError
+from rlstruct.core.kernels import kernel
+from rlstruct.core.registry import algorithm
 from rlstruct.parameters import MOST_SAMPLES, Count, OpenFraction, Positive
-from rlstruct.registry import algorithm
-from rlstruct.settings.generative.scoring import Answer
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.settings.shared.scoring import Answer
+from rlstruct.settings.shared.simulator import Simulator
 
 PILOT_SHARE = 0.1
 AIM = 0.8  # the share of the rest that the run aims to spend, since the pilot's forecast is rough

@@ -14,13 +14,13 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from annotated_types import Le
 
-from rlstruct.algos.average_reward.sum_tree import add_up, pick, plant, set_weight
-from rlstruct.arrays import Floats, Ints
-from rlstruct.kernels import lean
+from rlstruct.algos.average_reward.shared.sum_tree import add_up, pick, plant, set_weight
+from rlstruct.core.arrays import Floats, Ints
+from rlstruct.core.kernels import lean
+from rlstruct.core.registry import algorithm
 from rlstruct.parameters import MOST_SAMPLES, Positive
-from rlstruct.registry import algorithm
-from rlstruct.settings.generative.scoring import Answer, Told
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.settings.shared.scoring import Answer, Told
+from rlstruct.settings.shared.simulator import Simulator
 
 DRIFT = 1e4  # mu is normalised when its sum is this far from 1
 LARGEST_EXPONENT = 300.0

@@ -15,13 +15,13 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from annotated_types import Gt, Le
 
-from rlstruct.algos.average_reward.sum_tree import add_up, pick, plant, set_weight
-from rlstruct.arrays import Floats
-from rlstruct.kernels import lean
+from rlstruct.algos.average_reward.shared.sum_tree import add_up, pick, plant, set_weight
+from rlstruct.core.arrays import Floats
+from rlstruct.core.kernels import lean
+from rlstruct.core.registry import algorithm
 from rlstruct.parameters import Positive
-from rlstruct.registry import algorithm
-from rlstruct.settings.generative.scoring import Answer, Told
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.settings.shared.scoring import Answer, Told
+from rlstruct.settings.shared.simulator import Simulator
 
 LOWEST_EXPONENT = -300.0  # so that a state's last action never underflows
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from rlstruct.core.registry import algorithm
 from rlstruct.mdp import solve_average, solve_discounted
-from rlstruct.registry import algorithm
-from rlstruct.settings.generative.scoring import Answer
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.settings.shared.scoring import Answer
+from rlstruct.settings.shared.simulator import Simulator
 
 
 @algorithm("average_reward", "discounted", fidelity="as published")

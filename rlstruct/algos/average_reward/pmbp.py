@@ -8,11 +8,11 @@ import math
 
 import numpy as np
 
+from rlstruct.core.registry import algorithm
 from rlstruct.mdp import solve_discounted
 from rlstruct.parameters import NonNegative
-from rlstruct.registry import algorithm
-from rlstruct.settings.generative.scoring import Answer, Told
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.settings.shared.scoring import Answer, Told
+from rlstruct.settings.shared.simulator import Simulator
 
 
 def perturbed_planning(sim: Simulator, rng: np.random.Generator, gamma: float, zeta: float, n: int) -> Answer:

@@ -17,10 +17,10 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from rlstruct.algos.average_reward.pmbp import perturbed_planning
+from rlstruct.core.registry import algorithm
 from rlstruct.parameters import NonNegative, OpenFraction, Positive
-from rlstruct.registry import algorithm
-from rlstruct.settings.generative.scoring import Answer, Told
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.settings.shared.scoring import Answer, Told
+from rlstruct.settings.shared.simulator import Simulator
 
 LEAST_D = 1e-15  # below this, 1 - d rounds to 1
 

@@ -15,12 +15,12 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Le
 
-from rlstruct.arrays import Floats, Ints
-from rlstruct.kernels import kernel
+from rlstruct.core.arrays import Floats, Ints
+from rlstruct.core.kernels import kernel
+from rlstruct.core.registry import algorithm
 from rlstruct.parameters import Positive
-from rlstruct.registry import algorithm
-from rlstruct.settings.generative.scoring import Answer
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.settings.shared.scoring import Answer
+from rlstruct.settings.shared.simulator import Simulator
 
 BATCH = 1 << 18  # draws that are held in memory at once
 

@@ -10,13 +10,13 @@ Sampling by estimated leverage is prior art: Stojanovic, Jedra and Proutiere, ar
 
 import numpy as np
 
-from rlstruct.algos.finite_horizon.factor_model import FactorModel
-from rlstruct.algos.finite_horizon.recursion import Learned, backwards
-from rlstruct.algos.finite_horizon.spectra import arrival_features
-from rlstruct.arrays import Bools, Floats, Ints
-from rlstruct.errors import Infeasible
-from rlstruct.registry import algorithm
-from rlstruct.settings.horizon.horizon_simulator import HorizonSimulator, Sample
+from rlstruct.algos.finite_horizon.shared.factor_model import FactorModel
+from rlstruct.algos.finite_horizon.shared.recursion import Learned, backwards
+from rlstruct.algos.finite_horizon.shared.spectra import arrival_features
+from rlstruct.core.arrays import Bools, Floats, Ints
+from rlstruct.core.errors import Infeasible
+from rlstruct.core.registry import algorithm
+from rlstruct.settings.shared.horizon_simulator import HorizonSimulator, Sample
 
 ROUNDS = (0.35, 0.3, 0.35)  # shares of a step's budget
 GROUPS = 16  # of next states, in which arrivals are counted

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rlstruct.algos.finite_horizon.estimators import Anchors, check_anchors
-from rlstruct.algos.finite_horizon.recursion import Learned, value_iteration
+from rlstruct.algos.finite_horizon.shared.estimators import Anchors, check_anchors
+from rlstruct.algos.finite_horizon.shared.recursion import Learned, value_iteration
+from rlstruct.core.registry import algorithm
 from rlstruct.parameters import Count
-from rlstruct.registry import algorithm
-from rlstruct.settings.horizon.horizon_simulator import HorizonSimulator
+from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
 
 
 @algorithm(

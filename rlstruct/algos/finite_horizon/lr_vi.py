@@ -11,13 +11,13 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from rlstruct.algos.finite_horizon.estimators import Anchors, check_anchors
-from rlstruct.arrays import Floats, Ints
-from rlstruct.errors import Infeasible, InputError
+from rlstruct.algos.finite_horizon.shared.estimators import Anchors, check_anchors
+from rlstruct.core.arrays import Floats, Ints
+from rlstruct.core.errors import Infeasible, InputError
+from rlstruct.core.registry import algorithm
 from rlstruct.parameters import Count
-from rlstruct.registry import algorithm
-from rlstruct.settings.generative.scoring import Answer
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.settings.shared.scoring import Answer
+from rlstruct.settings.shared.simulator import Simulator
 
 MOST_ROUNDS = 100_000
 LEFT_OVER = 0.01  # the error that the default number of rounds leaves, in units of the rewards' span

@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from rlstruct.algos.finite_horizon.estimators import every_pair
-from rlstruct.algos.finite_horizon.recursion import Learned, policy_iteration
-from rlstruct.registry import algorithm
-from rlstruct.settings.horizon.horizon_simulator import HorizonSimulator
+from rlstruct.algos.finite_horizon.shared.estimators import every_pair
+from rlstruct.algos.finite_horizon.shared.recursion import Learned, policy_iteration
+from rlstruct.core.registry import algorithm
+from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
 
 
 @algorithm("finite_horizon", fidelity="as in the talk; the schedule for a budget is ours")

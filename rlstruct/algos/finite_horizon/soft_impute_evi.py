@@ -10,13 +10,13 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from rlstruct.algos.finite_horizon.estimators import per_pair
-from rlstruct.algos.finite_horizon.recursion import Backup, Learned, value_iteration
-from rlstruct.arrays import Bools, Floats
-from rlstruct.errors import Infeasible
+from rlstruct.algos.finite_horizon.shared.estimators import per_pair
+from rlstruct.algos.finite_horizon.shared.recursion import Backup, Learned, value_iteration
+from rlstruct.core.arrays import Bools, Floats
+from rlstruct.core.errors import Infeasible
+from rlstruct.core.registry import algorithm
 from rlstruct.parameters import OpenFraction
-from rlstruct.registry import algorithm
-from rlstruct.settings.horizon.horizon_simulator import HorizonSimulator
+from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
 
 TOLERANCE = 1e-3
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rlstruct.algos.finite_horizon.estimators import every_pair, filled
-from rlstruct.algos.finite_horizon.recursion import Learned, value_iteration
-from rlstruct.arrays import Floats
-from rlstruct.registry import algorithm
-from rlstruct.settings.horizon.horizon_simulator import HorizonSimulator
+from rlstruct.algos.finite_horizon.shared.estimators import every_pair, filled
+from rlstruct.algos.finite_horizon.shared.recursion import Learned, value_iteration
+from rlstruct.core.arrays import Floats
+from rlstruct.core.registry import algorithm
+from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
 
 
 @algorithm("finite_horizon", fidelity="a baseline of ours, from a published threshold")

@@ -12,12 +12,12 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from rlstruct.algos.finite_horizon.estimators import per_pair
-from rlstruct.algos.finite_horizon.recursion import Learned, backwards
-from rlstruct.arrays import Floats
+from rlstruct.algos.finite_horizon.shared.estimators import per_pair
+from rlstruct.algos.finite_horizon.shared.recursion import Learned, backwards
+from rlstruct.core.arrays import Floats
+from rlstruct.core.registry import algorithm
 from rlstruct.parameters import NonNegative
-from rlstruct.registry import algorithm
-from rlstruct.settings.horizon.horizon_simulator import HorizonSimulator
+from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
 
 GROWTH = 4  # of the samples from one epoch to the next, which halves the error
 

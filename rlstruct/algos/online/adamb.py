@@ -20,8 +20,8 @@ from typing import Any
 
 import numpy as np
 
-from rlstruct.algos.online.forest import NONE, Forest, Grid, boxes, grow, plant
-from rlstruct.algos.online.regions import (
+from rlstruct.algos.online.shared.forest import NONE, Forest, Grid, boxes, grow, plant
+from rlstruct.algos.online.shared.regions import (
     Start,
     Weight,
     act,
@@ -35,10 +35,10 @@ from rlstruct.algos.online.regions import (
     settle,
     size,
 )
-from rlstruct.arrays import Floats
-from rlstruct.kernels import lean
-from rlstruct.registry import algorithm
-from rlstruct.settings.episodes.episodic import KernelAgent, Memory, Task
+from rlstruct.core.arrays import Floats
+from rlstruct.core.kernels import lean
+from rlstruct.core.registry import algorithm
+from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
 FIRST_ROOM = 4  # for a region's moves
 

@@ -13,16 +13,16 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rlstruct.algos.online.fitted_tree import HALVINGS, Tree, fit
-from rlstruct.algos.online.forest import Records, record, refuse_if_large
-from rlstruct.algos.online.quadratics import climb, degrees, evaluate
-from rlstruct.algos.online.regions import Weight
-from rlstruct.arrays import Floats, Ints
-from rlstruct.errors import InputError
-from rlstruct.kernels import kernel, lean
+from rlstruct.algos.online.shared.fitted_tree import HALVINGS, Tree, fit
+from rlstruct.algos.online.shared.forest import Records, record, refuse_if_large
+from rlstruct.algos.online.shared.quadratics import climb, degrees, evaluate
+from rlstruct.algos.online.shared.regions import Weight
+from rlstruct.core.arrays import Floats, Ints
+from rlstruct.core.errors import InputError
+from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.registry import algorithm
 from rlstruct.parameters import Fraction
-from rlstruct.registry import algorithm
-from rlstruct.settings.episodes.episodic import KernelAgent, Memory, Partition, Task
+from rlstruct.settings.shared.interaction import KernelAgent, Memory, Partition, Task
 
 MOST_DIMENSIONS = 32
 BATCH = 20_000  # states valued in one call, so that Ctrl-C is answered

@@ -13,12 +13,12 @@ with which the first split would take some 40,000 episodes.
 
 import numpy as np
 
-from rlstruct.algos.online.forest import Forest, Grid, boxes, grow, plant
-from rlstruct.algos.online.regions import Start, Weight, act, best_at, bonus, ceilings, settle, size
-from rlstruct.arrays import Floats
-from rlstruct.kernels import lean
-from rlstruct.registry import algorithm
-from rlstruct.settings.episodes.episodic import KernelAgent, Memory, Task
+from rlstruct.algos.online.shared.forest import Forest, Grid, boxes, grow, plant
+from rlstruct.algos.online.shared.regions import Start, Weight, act, best_at, bonus, ceilings, settle, size
+from rlstruct.core.arrays import Floats
+from rlstruct.core.kernels import lean
+from rlstruct.core.registry import algorithm
+from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
 
 @algorithm("online", fidelity="as published, with one scaling in place of the theory's constants")

@@ -7,10 +7,10 @@ not grow with the episodes, and a median is off by at most half a bin.
 import numpy as np
 
 from rlstruct.algos.online.stable import require_positions
-from rlstruct.arrays import Floats
-from rlstruct.kernels import kernel
-from rlstruct.registry import algorithm
-from rlstruct.settings.episodes.episodic import KernelAgent, Memory, Task
+from rlstruct.core.arrays import Floats
+from rlstruct.core.kernels import kernel
+from rlstruct.core.registry import algorithm
+from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
 BINS = 4096
 

@@ -16,9 +16,9 @@ from typing import Annotated, Any
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from rlstruct.arrays import Floats
-from rlstruct.registry import algorithm
-from rlstruct.settings.episodes.episodic import Task
+from rlstruct.core.arrays import Floats
+from rlstruct.core.registry import algorithm
+from rlstruct.settings.shared.interaction import Task
 
 Steps = Annotated[int, Ge(2), Le(10**6)]
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rlstruct.arrays import Floats
-from rlstruct.kernels import kernel
-from rlstruct.registry import algorithm
-from rlstruct.settings.episodes.episodic import KernelAgent, Memory, Task
+from rlstruct.core.arrays import Floats
+from rlstruct.core.kernels import kernel
+from rlstruct.core.registry import algorithm
+from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
 
 @algorithm("online", fidelity="as published")

@@ -3,11 +3,11 @@
 import numpy as np
 
 from rlstruct.algos.online.random import learn_nothing
-from rlstruct.arrays import Floats
-from rlstruct.errors import InputError
-from rlstruct.kernels import kernel
-from rlstruct.registry import algorithm
-from rlstruct.settings.episodes.episodic import KernelAgent, Memory, Task
+from rlstruct.core.arrays import Floats
+from rlstruct.core.errors import InputError
+from rlstruct.core.kernels import kernel
+from rlstruct.core.registry import algorithm
+from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
 
 @algorithm("online", fidelity="as published")

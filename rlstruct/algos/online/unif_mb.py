@@ -7,9 +7,9 @@ authors' code refreshes only the current state. Ties are broken in a random orde
 import numpy as np
 
 from rlstruct.algos.online.adamb import model_learner
-from rlstruct.algos.online.regions import Placement, Points, Start, Weight, uniform_grid
-from rlstruct.registry import algorithm
-from rlstruct.settings.episodes.episodic import KernelAgent, Task
+from rlstruct.algos.online.shared.regions import Placement, Points, Start, Weight, uniform_grid
+from rlstruct.core.registry import algorithm
+from rlstruct.settings.shared.interaction import KernelAgent, Task
 
 
 @algorithm("online", fidelity="as published, with one scaling in place of the theory's constants")

@@ -6,9 +6,9 @@ The bonus has no bias term, which would be the same in every cell. Ties are brok
 import numpy as np
 
 from rlstruct.algos.online.adaql import q_learner
-from rlstruct.algos.online.regions import Placement, Points, Start, Weight, uniform_grid
-from rlstruct.registry import algorithm
-from rlstruct.settings.episodes.episodic import KernelAgent, Task
+from rlstruct.algos.online.shared.regions import Placement, Points, Start, Weight, uniform_grid
+from rlstruct.core.registry import algorithm
+from rlstruct.settings.shared.interaction import KernelAgent, Task
 
 
 @algorithm("online", fidelity="as published, with one scaling in place of the theory's constants")

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from rlstruct import FiniteMDP, evaluate_average, learn, solve_average
-from rlstruct.envs.jin_sidford_hard import jin_sidford_hard
-from rlstruct.envs.riverswim import riverswim
+from rlstruct.envs.finite.jin_sidford_hard import jin_sidford_hard
+from rlstruct.envs.finite.riverswim import riverswim
 
 AVERAGE = ["wbg", "wang_wang_yang", "plug_in", "halpern", "vr_q_learning", "pi_learning", "mirror_descent"]
 LEARNERS = [(algo, None) for algo in AVERAGE] + [(algo, 0.9) for algo in ("pmbp", "plug_in", "vr_q_learning")]

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import rel_entr, xlogy
 
-from rlstruct.algos.average_reward.certificate import SLACK, Anchor, Certificate, row_threshold, upper_mean
-from rlstruct.algos.average_reward.tally import Tally, plan
-from rlstruct.envs.garnet import garnet
-from rlstruct.envs.queue import queue
+from rlstruct.algos.average_reward.shared.certificate import SLACK, Anchor, Certificate, row_threshold, upper_mean
+from rlstruct.envs.finite.garnet import garnet
+from rlstruct.envs.finite.queue import queue
 from rlstruct.mdp import FiniteMDP, evaluate_average, evaluate_discounted, solve_average, solve_discounted
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.mdp.tally import Tally, plan
+from rlstruct.settings.shared.simulator import Simulator
 
 counts_of_three = st.lists(st.integers(0, 30), min_size=3, max_size=3).filter(any)
 SIMPLEX = np.array([(i, j, 300 - i - j) for i in range(301) for j in range(301 - i)]) / 300

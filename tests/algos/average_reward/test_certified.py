@@ -6,20 +6,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from rlstruct.algos.average_reward.allocation import by_expected_loss, top_up, twins, winners_curse
 from rlstruct.algos.average_reward.certified import certified
-from rlstruct.algos.average_reward.chain import Chain, out_of_reach
-from rlstruct.algos.average_reward.tally import Tally, plan
-from rlstruct.envs.garnet import garnet
-from rlstruct.envs.queue import queue
-from rlstruct.envs.rare_events import rare_events
-from rlstruct.envs.riverswim import riverswim
-from rlstruct.envs.wang_gap import wang_gap
-from rlstruct.errors import Infeasible, RunError
-from rlstruct.learning import learn
+from rlstruct.algos.average_reward.shared.allocation import by_expected_loss, top_up, twins, winners_curse
+from rlstruct.algos.average_reward.shared.chain import Chain, out_of_reach
+from rlstruct.api.learning import learn
+from rlstruct.core.errors import Infeasible, RunError
+from rlstruct.envs.finite.garnet import garnet
+from rlstruct.envs.finite.queue import queue
+from rlstruct.envs.finite.rare_events import rare_events
+from rlstruct.envs.finite.riverswim import riverswim
+from rlstruct.envs.finite.wang_gap import wang_gap
 from rlstruct.mdp import FiniteMDP, evaluate_average, evaluate_discounted, solve_average, solve_discounted
-from rlstruct.settings.generative.generative_model import GenerativeModel
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.mdp.sampling.generative_model import GenerativeModel
+from rlstruct.mdp.tally import Tally, plan
+from rlstruct.settings.shared.simulator import Simulator
 
 pytestmark = pytest.mark.filterwarnings("error")
 rng_of = np.random.default_rng
@@ -185,7 +185,7 @@ def test_a_model_whose_gains_cannot_be_resolved_is_planned_over_a_long_horizon(m
     def refuse(*_):
         raise RunError
 
-    monkeypatch.setattr("rlstruct.algos.average_reward.tally.solve_average", refuse)
+    monkeypatch.setattr("rlstruct.mdp.tally.solve_average", refuse)
     answer, _ = play(wang_gap(gap=0.1), epsilon=0.01)
     assert (answer.policy[0], answer.certified) == (1, True)
     assert answer.gain == pytest.approx(0.6, abs=0.01)

@@ -11,10 +11,10 @@ from scipy.optimize import brentq
 
 from rlstruct import FiniteMDP, Infeasible, InputError, evaluate_average, learn, solve_average, solve_discounted
 from rlstruct.algos.average_reward import halpern, mirror_descent, pi_learning, vr_q_learning
-from rlstruct.algos.average_reward.sum_tree import pick, plant, set_weight
-from rlstruct.envs.garnet import garnet
-from rlstruct.envs.wang_gap import wang_gap
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.algos.average_reward.shared.sum_tree import pick, plant, set_weight
+from rlstruct.envs.finite.garnet import garnet
+from rlstruct.envs.finite.wang_gap import wang_gap
+from rlstruct.settings.shared.simulator import Simulator
 
 MDP = garnet(np.random.default_rng(3), states=3, actions=2, branching=2)
 UNIT = (MDP.r - MDP.r.min()) / np.ptp(MDP.r)

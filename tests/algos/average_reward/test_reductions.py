@@ -9,10 +9,10 @@ from scipy.stats import kstest
 from rlstruct import FiniteMDP, Infeasible, learn
 from rlstruct.algos.average_reward import reduction
 from rlstruct.algos.average_reward.pmbp import pmbp
-from rlstruct.envs.wang_gap import wang_gap
-from rlstruct.envs.wang_hard import wang_hard
-from rlstruct.settings.generative.scoring import Answer
-from rlstruct.settings.generative.simulator import Simulator
+from rlstruct.envs.finite.wang_gap import wang_gap
+from rlstruct.envs.finite.wang_hard import wang_hard
+from rlstruct.settings.shared.scoring import Answer
+from rlstruct.settings.shared.simulator import Simulator
 
 
 @pytest.fixture

@@ -4,23 +4,23 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rlstruct
-from rlstruct.algos.finite_horizon.estimators import Anchors
-from rlstruct.algos.finite_horizon.factor_model import FactorModel
 from rlstruct.algos.finite_horizon.lr_vi import lr_vi
+from rlstruct.algos.finite_horizon.shared.estimators import Anchors
+from rlstruct.algos.finite_horizon.shared.factor_model import FactorModel
+from rlstruct.algos.finite_horizon.shared.spectra import arrival_features
 from rlstruct.algos.finite_horizon.soft_impute_evi import soft_impute
-from rlstruct.algos.finite_horizon.spectra import arrival_features
 from rlstruct.algos.finite_horizon.svd_evi import denoised
-from rlstruct.envs.double_integrator import double_integrator
-from rlstruct.envs.garnet import garnet
-from rlstruct.envs.oil_grid import oil_grid
-from rlstruct.envs.rank_one_trap import rank_one_trap
-from rlstruct.envs.tucker import tucker
-from rlstruct.errors import Infeasible
-from rlstruct.registry import lookup
-from rlstruct.settings.generative.simulator import Simulator
-from rlstruct.settings.horizon.finite_horizon import solved
-from rlstruct.settings.horizon.horizon_model import FiniteHorizonMDP
-from rlstruct.settings.horizon.horizon_simulator import HorizonSimulator
+from rlstruct.core.errors import Infeasible
+from rlstruct.core.registry import lookup
+from rlstruct.envs.finite.double_integrator import double_integrator
+from rlstruct.envs.finite.garnet import garnet
+from rlstruct.envs.horizon.oil_grid import oil_grid
+from rlstruct.envs.horizon.rank_one_trap import rank_one_trap
+from rlstruct.envs.horizon.tucker import tucker
+from rlstruct.mdp.horizon_model import FiniteHorizonMDP
+from rlstruct.settings.finite_horizon import solved
+from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
+from rlstruct.settings.shared.simulator import Simulator
 
 LEARNERS = ["evi", "mcpi", "lr_evi", "lr_mcpi", "svd_evi", "soft_impute_evi", "vr_qvi", "lr_auto"]
 

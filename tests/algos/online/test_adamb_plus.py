@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlstruct.algos.online.adamb_plus import adamb_plus
-from rlstruct.algos.online.quadratics import climb, degrees, evaluate, expand, regress, restrict
-from rlstruct.errors import InputError
-from rlstruct.settings.episodes.episodic import Task
-from rlstruct.settings.episodes.loop import Loop
-from rlstruct.settings.episodes.online import checkpoints, task_of
+from rlstruct.algos.online.shared.quadratics import climb, degrees, evaluate, expand, regress, restrict
+from rlstruct.core.errors import InputError
+from rlstruct.settings.online import checkpoints, task_of
+from rlstruct.settings.shared.interaction import Task
+from rlstruct.settings.shared.loop import Loop
 
 SEEDS = st.integers(0, 1000)
 

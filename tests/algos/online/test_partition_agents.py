@@ -11,15 +11,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rlstruct.algos.online import forest
 from rlstruct.algos.online.adamb import adamb
 from rlstruct.algos.online.adaql import adaql
+from rlstruct.algos.online.shared import forest
 from rlstruct.algos.online.unif_mb import unif_mb
 from rlstruct.algos.online.unif_ql import unif_ql
-from rlstruct.errors import InputError
-from rlstruct.settings.episodes.episodic import Task
-from rlstruct.settings.episodes.loop import Loop
-from rlstruct.settings.episodes.online import checkpoints, task_of
+from rlstruct.core.errors import InputError
+from rlstruct.settings.online import checkpoints, task_of
+from rlstruct.settings.shared.interaction import Task
+from rlstruct.settings.shared.loop import Loop
 
 AGENTS = [adaql, adamb, unif_ql, unif_mb]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rlstruct.algos.online.ppo import ppo
-from rlstruct.settings.episodes.episodic import Task
+from rlstruct.settings.shared.interaction import Task
 
 pytest.importorskip("stable_baselines3")
 

@@ -1,0 +1,1 @@
+"""What the finite-horizon learners share."""

@@ -1,0 +1,1 @@
+"""What everything else stands on: errors, the registry, trials, kernels and fingerprints of code."""

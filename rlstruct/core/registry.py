@@ -1,0 +1,209 @@
+"""Settings, environments and algorithms, by name. Built-ins and plug-ins register in the same way.
+
+A component is a function or class. Its keyword-only parameters are its config keys, and their annotations
+are the valid ranges. A built-in lives in the file that bears its name, and is imported when asked for.
+"""
+
+import inspect
+import sys
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from rlstruct.core.errors import unknown
+from rlstruct.core.sources import PACKAGE, Sources, sources_of
+
+Kind = Literal["setting", "env", "algo"]
+Check = Callable[[Mapping[str, Any]], object]
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Where the built-ins are. What they share sits apart from them, in folders called `shared`.
+_HOMES: dict[Kind, tuple[str, ...]] = {
+    "setting": ("settings/*.py", "measures/*.py"),
+    "env": ("envs/*/*.py",),
+    "algo": ("algos/*/*.py",),
+}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """All that the rest of the product knows of a setting. `setting` describes the fields."""
+
+    algos: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    infinite: Sequence[str] = ()
+    experiment: Mapping[str, Any] | None = None
+    examples: Mapping[str, Any] | None = None
+    templates: Mapping[str, str | Path] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Component:
+    kind: Kind
+    name: str
+    function: Callable[..., Any]
+    families: tuple[str, ...]  # what an environment or algorithm is; for a setting, the environments it takes
+    sources: Sources
+    fidelity: str = ""
+    requires: tuple[str, str] | None = None
+    check: Check | None = None
+    rules: Rules = field(default_factory=Rules)
+
+    @property
+    def about(self) -> str:
+        return inspect.cleandoc(self.function.__doc__ or "")
+
+    @property
+    def built_in(self) -> bool:
+        return self.function.__module__.startswith("rlstruct.")
+
+
+REGISTERED: dict[tuple[Kind, str], Component] = {}
+DEFINED: dict[tuple[Kind, str, str], Component] = {}  # by fingerprint too, so it keeps those that were replaced
+
+
+def environment(
+    family: str, *, requires: tuple[str, str] | None = None, check: Check | None = None
+) -> Callable[[F], F]:
+    """Register a function or class that builds an instance.
+
+    If it has a positional parameter, it is given a generator and draws an instance for each seed. Every
+    algorithm then meets the same ones.
+
+    Parameters
+    ----------
+    family
+        "finite", "finite_horizon", "online", or a family that a setting of your own takes.
+    requires
+        (module, extra), for an optional dependency.
+    check
+        It gets the parameters before any work, and raises InputError if they do not fit together. It may return
+        outside code or data that they name, which then joins the key of the stored results.
+
+    Examples
+    --------
+    >>> import rlstruct
+    >>> @rlstruct.environment("finite")
+    ... def one_state(*, reward: float = 1.0):
+    ...     return rlstruct.FiniteMDP([[[1.0]]], [[reward]])
+    >>> one_state(reward=3).r
+    array([[3.]])
+    """
+    return _register("env", (family,), requires=requires, check=check)
+
+
+def algorithm(
+    *families: str, fidelity: str = "", requires: tuple[str, str] | None = None, check: Check | None = None
+) -> Callable[[F], F]:
+    """Register a learner. Its setting says what it is called with, and what it returns.
+
+    Parameters
+    ----------
+    *families
+        "average_reward", "discounted", "finite_horizon", "online", or a family that a setting of your own takes.
+    fidelity
+        How it stands to its source: "as published", "reconstructed from ..." or "ours".
+    requires, check
+        As for `environment`.
+
+    Examples
+    --------
+    >>> import rlstruct
+    >>> @rlstruct.algorithm("average_reward")
+    ... def myopic(sim, rng):
+    ...     return sim.rewards.argmax(axis=1)
+    >>> rlstruct.learn("myopic", rlstruct.FiniteMDP([[[1.0], [1.0]]], [[0.0, 1.0]])).policy
+    array([1])
+    """
+    return _register("algo", families, fidelity=fidelity, requires=requires, check=check)
+
+
+def setting(
+    *envs: str,
+    algos: str | None,
+    columns: Mapping[str, str] | None = None,
+    infinite: Sequence[str] = (),
+    experiment: Mapping[str, Any] | None = None,
+    examples: Mapping[str, Any] | None = None,
+    templates: Mapping[str, str | Path] | None = None,
+    check: Check | None = None,
+) -> Callable[[F], F]:
+    """Register a game: a function that plays one `Trial`, and returns its scores.
+
+    The scores are a dict of numbers, or of equally long arrays for several rows. None, or a masked entry, leaves
+    a cell empty. A score that is NaN or infinite fails the trial.
+
+    Parameters
+    ----------
+    *envs
+        The families of environments that it takes.
+    algos
+        The family of algorithms that it takes, or None if it measures an instance alone.
+    columns
+        Each score's name, with its axis label.
+    infinite
+        The scores that may rightly be infinite.
+    experiment
+        What `rlstruct run NAME` runs, with the keys of an experiment's YAML file.
+    examples
+        The small sweep on which `rlstruct verify` plays. By default it is the experiment's.
+    templates
+        What `rlstruct new` writes for "algo", "env" and "experiment": text, or a file's Path, with $name in it.
+    check
+        As for `environment`.
+
+    Examples
+    --------
+    >>> import rlstruct
+    >>> @rlstruct.setting("finite", algos=None, columns={"best": "Best reward"})
+    ... def best_reward(trial):
+    ...     return {"best": trial.env.r.max()}
+    """
+    rules = Rules(algos, columns or {}, infinite, experiment, examples, templates or {})
+    return _register("setting", envs, rules=rules, check=check)
+
+
+def _register(kind: Kind, families: tuple[str, ...], **details: Any) -> Callable[[F], F]:
+    if not families or not all(isinstance(family, str) for family in families):
+        raise TypeError('name the family when you register, as in @rlstruct.algorithm("average_reward")')
+
+    def register(function: F) -> F:
+        file = getattr(sys.modules.get(function.__module__), "__file__", None)
+        # Code typed into a notebook has no file to fingerprint, so each definition counts as new.
+        typed = Sources({Path(): uuid.uuid4().bytes}, frozenset())
+        sources = sources_of(file) if file and Path(file).is_file() else typed
+        component = Component(kind, function.__name__, function, families, sources, **details)
+        DEFINED[kind, component.name, sources.fingerprint] = component
+        earlier = REGISTERED.get((kind, component.name))
+        if earlier is None or earlier.built_in or not component.built_in:  # a user's own comes first
+            REGISTERED[kind, component.name] = component
+        return function
+
+    return register
+
+
+@cache
+def _built_in_modules(kind: Kind) -> dict[str, str]:
+    return {
+        file.stem: ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
+        for pattern in _HOMES[kind]
+        for file in PACKAGE.glob(pattern)
+        if file.stem != "__init__" and file.parent.name != "shared"
+    }
+
+
+def names(kind: Kind) -> list[str]:
+    return sorted({*_built_in_modules(kind), *(name for its_kind, name in REGISTERED if its_kind == kind)})
+
+
+def lookup(kind: Kind, name: str) -> Component:
+    if (kind, name) not in REGISTERED and name in _built_in_modules(kind):
+        import_module(_built_in_modules(kind)[name])
+        REGISTERED[kind, name] = next(c for key, c in DEFINED.items() if key[:2] == (kind, name) and c.built_in)
+    if (kind, name) not in REGISTERED:
+        raise unknown(kind, name, names(kind))
+    return REGISTERED[kind, name]

@@ -1,0 +1,1 @@
+"""Problems with continuous states and actions."""

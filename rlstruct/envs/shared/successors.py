@@ -1,0 +1,37 @@
+"""Build a finite MDP from each pair's few successors."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlstruct.core.arrays import Floats
+from rlstruct.core.errors import InputError
+from rlstruct.mdp import FiniteMDP
+
+MOST_TRANSITIONS = 200_000_000
+DENSE_STATES = 32  # up to here, dense arrays are the quicker form
+
+
+def check_size(transitions: int, formula: str) -> None:
+    if transitions > MOST_TRANSITIONS:
+        raise InputError(f"{formula} is {transitions:,} transitions; the limit is {MOST_TRANSITIONS:,}")
+
+
+def from_successors(successors: NDArray[np.integer], probabilities: Floats, rewards: Floats) -> FiniteMDP:
+    """The pair (s, a) moves to successors[s, a, k] with probabilities[s, a, k]. A successor may repeat."""
+    from scipy.sparse import csr_array
+
+    states, actions, width = probabilities.shape
+    columns = np.broadcast_to(successors, probabilities.shape).astype(np.int32).ravel()
+    starts = np.arange(states * actions + 1, dtype=np.int32) * width
+    rows = csr_array((probabilities.ravel(), columns, starts), shape=(states * actions, states))
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    return FiniteMDP(rows.toarray().reshape(states, actions, states) if states <= DENSE_STATES else rows, rewards)
+
+
+def birth_and_death(up: Floats, down: Floats, rewards: Floats) -> FiniteMDP:
+    """Action a moves one state up with probability up[a], and down with down[a]. A move past an end stays put."""
+    states = len(rewards)
+    successors = np.clip(np.arange(states)[:, None, None] + np.arange(-1, 2), 0, states - 1)
+    moves = np.stack([down, np.maximum(1 - up - down, 0), up], axis=1)
+    return from_successors(successors, np.tile(moves, (states, 1, 1)), rewards)

@@ -1,0 +1,137 @@
+"""A finite-horizon MDP whose steps are mixtures of a few shared laws, so that no S x A x S array is needed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rlstruct.core.arrays import Bools, Floats, Ints
+from rlstruct.core.errors import InputError
+from rlstruct.mdp import FiniteMDP
+from rlstruct.mdp.sampling.mixtures import Laws
+
+MOST_STEPS = 10_000
+MOST_ENTRIES = 300_000_000  # of Q[h, s, a], which a learner returns whole
+
+
+def check_size(horizon: int, states: int, actions: int) -> None:
+    if (entries := horizon * states * actions) > MOST_ENTRIES:
+        raise InputError(f"horizon * states * actions is {entries:,}; the limit is {MOST_ENTRIES:,}")
+
+
+@dataclass(frozen=True)
+class Step:
+    """The pair (s, a) is a mixture: its part j has `weights[s, a, j]`, `rewards[s, a, j]` and the law `rows[s, a, j]`.
+
+    Each array has three axes, and is broadcast along those of length 1. Where `bernoulli[s, a, 0]` holds, the
+    reward is 0 or 1, independently of the next state; elsewhere it is its mean.
+    """
+
+    laws: Laws
+    rows: Ints
+    weights: Floats
+    rewards: Floats
+    bernoulli: Bools = field(default_factory=lambda: np.ones((1, 1, 1), dtype=bool))
+
+    @classmethod
+    def of_table(cls, mdp: FiniteMDP, bernoulli: ArrayLike = False) -> Self:
+        from scipy.sparse import csr_array
+
+        rewards = np.where(mdp.allowed, mdp.r, 0.0)[..., None]
+        coins = np.broadcast_to(np.asarray(bernoulli, dtype=bool), mdp.r.shape)[..., None].copy()
+        if (np.abs(rewards[coins] - 0.5) > 0.5).any():
+            raise InputError("a Bernoulli reward must have its mean in [0, 1]")
+        rows = np.arange(rewards.size).reshape(rewards.shape)
+        return cls(Laws(csr_array(mdp.rows)), rows, np.ones((1, 1, 1)), rewards, coins)
+
+    def backup(self, values: Floats) -> Floats:
+        """r + P values, for every pair."""
+        parts = self.rewards + (self.laws.matrix @ values)[self.rows]
+        if parts.shape[1] == self.weights.shape[0] == 1:
+            return np.asarray(parts[:, 0] @ self.weights[0].T)
+        return np.asarray(np.einsum("saj,saj->sa", parts, self.weights))
+
+    def under(self, actions: Ints, values: Floats) -> tuple[Floats, Floats]:
+        """r and P values, where each state takes its action. `values` may have a second axis."""
+        states = np.arange(len(actions))
+        rows, weights, rewards = (
+            x[np.minimum(states, x.shape[0] - 1), np.minimum(actions, x.shape[1] - 1)]
+            for x in (self.rows, self.weights, self.rewards)
+        )
+        return (weights * rewards).sum(axis=1), np.einsum("sj,sj...->s...", weights, (self.laws.matrix @ values)[rows])
+
+
+class FiniteHorizonMDP:
+    """P[h, s, a, s_next] and r[h, s, a], where r is -inf if s lacks the action a. Steps count from 0.
+
+    Where `bernoulli` (broadcast to r) holds, a reward is a coin with that mean. A learner may choose a pair
+    that is `forbidden[s, a]`, but cannot sample it.
+    """
+
+    def __init__(self, P: Any, r: ArrayLike, *, bernoulli: ArrayLike = False, forbidden: ArrayLike = False) -> None:
+        r = np.asarray(r, dtype=float)
+        if r.ndim != 3 or not len(r) or len(P) != len(r):
+            raise InputError("P must have the shape (H, S, A, S), and r the shape (H, S, A)")
+        tables = [FiniteMDP(*step) for step in zip(P, r, strict=True)]
+        if any((table.allowed != tables[0].allowed).any() for table in tables):
+            raise InputError("a state must have the same actions at every step")
+        coins = np.broadcast_to(bernoulli, r.shape)
+        self._hold(list(map(Step.of_table, tables, coins)), tables[0].allowed, forbidden)
+
+    @classmethod
+    def of_steps(cls, steps: Sequence[Step], allowed: Bools) -> Self:
+        """From steps that are right by construction."""
+        mdp = cls.__new__(cls)
+        mdp._hold(steps, allowed, False)
+        return mdp
+
+    def _hold(self, steps: Sequence[Step], allowed: Bools, forbidden: ArrayLike) -> None:
+        self.steps, self.horizon = tuple(steps), len(steps)
+        self.states, self.actions = allowed.shape
+        check_size(self.horizon, self.states, self.actions)
+        self.allowed: Bools = allowed
+        self.forbidden: Bools = allowed & np.asarray(forbidden, dtype=bool)
+        distinct = list({id(step): step for step in steps}.values())
+        self.stationary = len(distinct) == 1
+        self.all_bernoulli = all(step.bernoulli.all() for step in distinct)
+        bounds = [bound for step in distinct for bound in self._reward_bounds(step)]
+        self.reward_range = (min(bounds), max(bounds))
+        arrays = {id(x): x for step in distinct for x in (step.laws.matrix, step.rows, step.weights, step.rewards)}
+        self.nbytes = 2 * allowed.size + 16 * sum(x.size for x in arrays.values())  # with the alias tables
+
+    def _reward_bounds(self, step: Step) -> list[float]:
+        if step.bernoulli.all():
+            return [0.0, 1.0]
+        means = step.backup(np.zeros(self.states))[self.allowed]
+        return [float(means.min()), float(means.max()), *([0.0, 1.0] if step.bernoulli.any() else [])]
+
+    def backup(self, h: int, values: Floats) -> Floats:
+        """r_h + P_h values, and -inf where an action is missing."""
+        Q = self.steps[h].backup(values)
+        return Q if self.allowed.all() else np.where(self.allowed, Q, -np.inf)
+
+    def optimal_values(self) -> Floats:
+        """V*[h, s] by backward induction, with a last row of zeros."""
+        values = np.zeros((self.horizon + 1, self.states))
+        for h in reversed(range(self.horizon)):
+            values[h] = self.backup(h, values[h + 1]).max(axis=1)
+        return values
+
+    def evaluate(self, policy: Ints) -> Floats:
+        """V[h, s] of the actions `policy[h, s]`, with a last row of zeros."""
+        values = np.zeros((self.horizon + 1, self.states))
+        for h in reversed(range(self.horizon)):
+            values[h] = np.add(*self.steps[h].under(policy[h], values[h + 1]))
+        return values
+
+    def checked_policy(self, policy: ArrayLike, first: int = 0) -> Ints:
+        """The policy as integers. Its steps from `first` on must hold actions that their states have."""
+        policy = np.asarray(policy)
+        if policy.shape == (self.horizon, self.states):
+            used = policy[first:]
+            whole = ((used >= 0) & (used < self.actions) & (used == np.floor(used))).all()
+            if whole and self.allowed[np.arange(self.states), used.astype(np.int64)].all():
+                return policy.astype(np.int64)
+        raise ValueError(f"a policy must hold a valid action for each step and state: {self.horizon} x {self.states}")

@@ -1,0 +1,1 @@
+"""Exact planning. `planning` is the way in, and picks among the methods beside it."""

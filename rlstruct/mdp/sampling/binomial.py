@@ -1,0 +1,102 @@
+"""Uniform and binomial draws for compiled loops. Each takes the generator's state, and returns the new one.
+
+The generator is SplitMix64 (Steele, Lea and Flood 2014), whose state stays in a register. The binomial is
+exact for any int64 count: by inversion at a small mean, and else by Hörmann's transformed rejection (1993).
+"""
+
+import math
+
+import numpy as np
+
+from rlstruct.core.kernels import kernel
+
+State = np.uint64
+_STEP, _FIRST, _SECOND = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_FEW_TRIALS = 16
+_SMALL_MEAN = 12
+_INVERSES = 1 / np.arange(1, 129)
+
+
+@kernel
+def uniform(state: State) -> tuple[float, State]:
+    state += _STEP
+    bits = (state ^ (state >> np.uint64(30))) * _FIRST
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND
+    return float(np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11))) * 2.0**-53, state
+
+
+@kernel(error_model="numpy")
+def binomial(n: int, p: float, state: State) -> tuple[int, State]:
+    rarer, count = min(p, 1 - p), 0
+    if rarer <= 0:
+        pass
+    elif n <= _FEW_TRIALS:
+        for _ in range(n):
+            u, state = uniform(state)
+            count += u < rarer
+    elif n * rarer < _SMALL_MEAN:
+        count, state = _by_inversion(n, rarer, state)
+    else:
+        count, state = _by_rejection(n, rarer, state)
+    return (n - count if p > 0.5 else count), state
+
+
+@kernel(error_model="numpy")
+def _by_inversion(n: int, p: float, state: State) -> tuple[int, State]:
+    while True:  # a second round is for a draw that rounding has left beyond the total mass
+        u, state = uniform(state)
+        if u < 1 - n * p:  # which is below the chance of 0
+            return 0, state
+        mass, odds = math.exp(n * math.log1p(-p)), p / (1 - p)
+        for k in range(min(n + 1, len(_INVERSES))):
+            u -= mass
+            if u < 0:
+                return k, state
+            mass *= (n - k) * odds * _INVERSES[k]
+
+
+@kernel(error_model="numpy")
+def _by_rejection(n: int, p: float, state: State) -> tuple[int, State]:
+    spread = math.sqrt(n * p * (1 - p))
+    b = 1.15 + 2.53 * spread
+    a = -0.0873 + 0.0248 * b + 0.01 * p
+    while True:
+        u, state = uniform(state)
+        v, state = uniform(state)
+        edge = 0.5 - abs(u - 0.5)
+        place = (2 * a / edge + b) * (u - 0.5) + n * p + 0.5
+        if edge >= 0.07 and v * b <= 0.92 * b - 4.2:
+            return int(place), state
+        if 0 <= place < n + 1.0:
+            height = v * (2.83 + 5.1 / b) * spread / (a / edge**2 + b)
+            if _under_mass(height, int(place), n, p):
+                return int(place), state
+
+
+@kernel(error_model="numpy")
+def _under_mass(height: float, k: int, n: int, p: float) -> bool:
+    """Whether `height` is at most the chance of k, as a share of the chance of the mode."""
+    mode, odds = int((n + 1) * p), p / (1 - p)
+    away = k - mode
+    if abs(away) <= 12:
+        rise = fall = 1.0
+        for i in range(min(k, mode), max(k, mode)):
+            rise, fall = rise * ((n - i) * odds), fall * (i + 1)
+        return height * fall <= rise if away > 0 else height * rise <= fall
+    # Stirling's formula, arranged so that no terms of size n cancel.
+    below, above = mode + 1.0, n - mode + 1.0
+    return math.log(height) <= (
+        away * math.log(odds * above / below)
+        - (k + 0.5) * math.log1p(away / below)
+        - (n - k + 0.5) * math.log1p(-away / above)
+        + (_stirling_rest(mode) - _stirling_rest(k) + _stirling_rest(n - mode) - _stirling_rest(n - k))
+    )
+
+
+@kernel(error_model="numpy")
+def _stirling_rest(k: int) -> float:
+    x = k + 1.0
+    if k < 30:
+        return math.lgamma(x) - (x - 0.5) * math.log(x) + x - 0.5 * math.log(2 * math.pi)
+    y = 1 / x
+    return (1 / 12 - (1 / 360 - y * y / 1260) * y * y) * y

@@ -1,1 +1,0 @@
-"""Online episodes in continuous spaces, and measurements of their instances."""

@@ -1,1 +1,0 @@
-"""Average and discounted reward, with a generative model."""

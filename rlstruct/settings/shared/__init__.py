@@ -1,0 +1,1 @@
+"""What the games share: simulators, scoring and the interaction loop."""
