@@ -68,4 +68,9 @@ def _own_fingerprint(file: Path) -> str:
 
 # A kernel that allocates nothing need not count references to its arrays, which would be most of the cost of an
 # online step. Python must not hand one a generator, which would never be released: enter it through an ordinary kernel.
-lean = kernel(_nrt=False, error_model="numpy", forceinline=True)
+@overload
+def lean(function: F, /, **options: Any) -> F: ...
+@overload
+def lean(**options: Any) -> Callable[[F], F]: ...
+def lean(*function: Any, **options: Any) -> Any:
+    return kernel(*function, **{"_nrt": False, "error_model": "numpy", "forceinline": True, **options})

@@ -19,6 +19,7 @@ from rlstruct.core.sources import PACKAGE, Sources, sources_of
 
 Kind = Literal["setting", "env", "algo"]
 Check = Callable[[Mapping[str, Any]], object]
+Label = str | Callable[[Any], str]
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Where the built-ins are. What they share sits apart from them, in folders called `shared`.
@@ -34,7 +35,7 @@ class Rules:
     """All that the rest of the product knows of a setting. `setting` describes the fields."""
 
     algos: str | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, Label] = field(default_factory=dict)
     infinite: Sequence[str] = ()
     experiment: Mapping[str, Any] | None = None
     examples: Mapping[str, Any] | None = None
@@ -125,7 +126,7 @@ def algorithm(
 def setting(
     *envs: str,
     algos: str | None,
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, Label] | None = None,
     infinite: Sequence[str] = (),
     experiment: Mapping[str, Any] | None = None,
     examples: Mapping[str, Any] | None = None,
@@ -144,7 +145,7 @@ def setting(
     algos
         The family of algorithms that it takes, or None if it measures an instance alone.
     columns
-        Each score's name, with its axis label.
+        Each score's name, with its axis label: text, or a function of the run's table that gives text.
     infinite
         The scores that may rightly be infinite.
     experiment

@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
@@ -134,7 +134,7 @@ class Trial:
         return {name: _checked(name, value, name in rules.infinite) for name, value in scores.items()}
 
 
-def _beside(scores: Scores, extras: Scores, columns: Mapping[str, str]) -> Scores:
+def _beside(scores: Scores, extras: Scores, columns: Iterable[str]) -> Scores:
     """A learner's own numbers. Where a trial has several rows, a single number belongs to the last."""
     for name in extras:
         if not isinstance(name, str) or name in (*scores, *columns, "seed", "seconds", "infeasible"):
