@@ -1,5 +1,6 @@
 """The `rlstruct` command."""
 
+import io
 import sys
 import warnings
 
@@ -28,6 +29,8 @@ app.command()(extending.verify)
 
 def main() -> None:
     """Exit status: 0 done, 1 a job or a claim failed, 2 bad input, 130 interrupted."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # as on stderr, a character that the encoding lacks is escaped
+        sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
         app(prog_name="rlstruct")

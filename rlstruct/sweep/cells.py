@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib import metadata
@@ -16,8 +17,9 @@ from rlstruct.core.registry import Component, Kind
 from rlstruct.core.sources import PACKAGE, Sources, sources_of
 from rlstruct.core.trial import Cell, Choice
 from rlstruct.core.validation import checked
-from rlstruct.sweep.grammar import Computed
+from rlstruct.sweep.grammar import Computed, switched
 from rlstruct.sweep.library import Library, Preset
+from rlstruct.sweep.maps import with_keys
 
 PREFIXES: dict[Kind, str] = {"setting": "", "env": "env.", "algo": "algo."}
 
@@ -42,6 +44,13 @@ def parameters(component: Component) -> type[BaseModel]:
 
 def keys_of(component: Component) -> list[str]:
     return [PREFIXES[component.kind] + name for name in parameters(component).model_fields]
+
+
+def maps_of(component: Component) -> list[str]:
+    """The keys that may hold a map, whose entries are keys too."""
+    fields = parameters(component).model_fields
+    maps = (name for name, field in fields.items() if re.search("[dD]ict|Mapping|Any", str(field.annotation)))
+    return [PREFIXES[component.kind] + name for name in maps]
 
 
 class Cells:
@@ -75,7 +84,8 @@ class Cells:
         found = {}
         for kind, preset in presets.items():
             names = parameters(preset.component).model_fields
-            given = {name: point[key] for name in names if (key := PREFIXES[kind] + name) in point}
+            own = {key.removeprefix(PREFIXES[kind]): v for key, v in point.items() if key.startswith(PREFIXES[kind])}
+            given = {name: value for name, value in own.items() if name.partition(".")[0] in names}
             memo = f"{kind} {preset.name} {given!r}"
             if memo not in self._choices:
                 self._choices[memo] = _choose(preset, given)
@@ -92,11 +102,16 @@ def cell_of(choices: Mapping[Kind, Choice], root: str) -> Cell:
 def _choose(preset: Preset, given: dict[str, Any]) -> Choice:
     component = preset.component
     model, prefix = parameters(component), PREFIXES[component.kind]
-    values = preset.params | given
+    # An entry has no annotation to ask, so a whole number that was computed for it is an integer.
+    given |= {key: int(v) for key, v in given.items() if "." in key and isinstance(v, Computed) and v.is_integer()}
+    defaults = {name: field.default for name, field in model.model_fields.items()}
+    values = with_keys(with_keys({}, preset.params, defaults), given, defaults)
     for name, value in values.items():
         if name not in model.model_fields:
             raise unknown(f"key of {preset.name}", prefix + name, keys_of(component))
         annotation = str(model.model_fields[name].annotation)
+        if re.search(r"bool|Any|\b(dict|list|tuple)\b(?!\[)", annotation):
+            values[name] = value = switched(value)
         if isinstance(value, Computed) and "int" in annotation and "float" not in annotation:
             values[name] = round(value)
         elif isinstance(value, float) and value.is_integer() and "int" in annotation:

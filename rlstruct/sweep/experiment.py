@@ -1,6 +1,7 @@
 """What an experiment's YAML declares, and how `key=value` overrides change it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
@@ -13,9 +14,10 @@ from rlstruct.core.errors import InputError
 from rlstruct.core.validation import Record, checked
 from rlstruct.figures.spec import Figure, Name
 from rlstruct.parameters import Count
-from rlstruct.sweep.grammar import expand, parse_values, split_override
+from rlstruct.sweep.grammar import TEXT_KEYS, expand, parse_values, split_override
+from rlstruct.sweep.maps import flattened, merged, own_key, without
 
-Grid = dict[str, list[Any]]
+Axes = dict[str, list[Any]]  # the values of each key; their product is a grid of points
 
 
 class Screen(Record):
@@ -62,27 +64,67 @@ class Request:
     name: str
     experiment: Experiment
     overrides: tuple[str, ...]
-    swept: Grid  # the overrides that concern the sweep
+    swept: Axes  # the overrides that concern the sweep
 
-    def grids(self) -> list[Grid]:
+    def grids(self) -> list[Axes]:
         """One grid per case; the sweep is the union of their products."""
         experiment = self.experiment
-        cases = [{**case, "case": name} for name, case in experiment.cases.items()] or [{}]
+        cases = [_axes(case) | {"case": [name]} for name, case in experiment.cases.items()] or [{}]
         dropped = set(experiment.either) if self.swept.keys() & set(experiment.either) else set()
+        shared = _axes(experiment.sweep)
         grids = [
-            {key: expand(key, value) for key, value in (experiment.sweep | case).items() if key not in dropped}
+            {key: values for key, values in (_less_entries(shared, case) | case).items() if key not in dropped}
             for case in cases
         ]
+        grids = [_less_entries(grid, self.swept) for grid in grids]
         for key, values in self.swept.items():
             if key in ("env", "algo", "case") and any(key in case for case in cases):
                 _share_out(key, values, grids, [key not in case for case in cases])
             else:
                 for grid in grids:
-                    grid[key] = values
+                    grid[key] = _overridden(grid.get(key, []), values)
         return grids
 
+    def candidates(self, selection: Selection) -> Axes:
+        """What is left for a selection to choose, since an override fixes the keys and the entries that it names."""
+        given = [pair for key, values in self.swept.items() for value in values for pair in flattened(key, value)]
+        fixed = {key for key, value in given if not isinstance(value, dict)}
+        left = {
+            key: _distinct(without(fixed, key, value) for value in values)
+            for key, values in _axes(selection.over).items()
+            if key not in fixed
+        }
+        return {key: values for key, values in left.items() if values != [{}]}
 
-def _share_out(key: str, wanted: list[Any], grids: list[Grid], inherits: list[bool]) -> None:
+
+def _axes(written: dict[str, Any]) -> Axes:
+    return {key: expand(key, value) for key, value in written.items()}
+
+
+def _distinct(values: Iterable[Any]) -> list[Any]:
+    return list({repr(value): value for value in values}.values())
+
+
+def _overridden(old: list[Any], new: list[Any]) -> list[Any]:
+    """New values replace the old, but a map is merged into each old map."""
+    maps = [value for value in old if isinstance(value, dict)]
+    return _distinct(merged(base, value) for base in old for value in new) if maps else new
+
+
+def _less_entries(axes: Axes, later: Axes) -> Axes:
+    """Without a key such as `env.options.size`, if a later `env.options` gives that entry."""
+    axes = dict(axes)
+    for key, values in later.items():
+        for entry in [entry for entry in axes if entry.startswith(f"{key}.") and key not in ("env", "algo")]:
+            given = [not isinstance(value, dict) or entry in dict(flattened(key, value)) for value in values]
+            if all(given):
+                del axes[entry]
+            elif any(given):
+                raise InputError(f"{entry} is set, and only some values of {key} replace it; give it in all or none")
+    return axes
+
+
+def _share_out(key: str, wanted: list[Any], grids: list[Axes], inherits: list[bool]) -> None:
     """Each case keeps the wanted names that it had. New ones join the cases that name none, else the first."""
     known = [value for grid in grids for value in grid.get(key, [])]
     new = [value for value in wanted if value not in known]
@@ -95,39 +137,73 @@ def _share_out(key: str, wanted: list[Any], grids: list[Grid], inherits: list[bo
 
 def apply_overrides(name: str, config: dict[str, Any], overrides: Sequence[str]) -> Request:
     config = deepcopy(config)
-    swept: Grid = {}
+    swept: Axes = {}
     for key, text in map(split_override, overrides):
-        values = parse_values(key, text)
+        key = key.removeprefix("sweep.")
+        values = _values(key, text)
         if not values:
             raise InputError(f"{key}={text} gives no values")
-        key = key.removeprefix("sweep.")
-        if key.split(".")[0] in Experiment.model_fields:
-            assign(config, key, values[0] if len(values) == 1 else values)
+        if key.split(".")[0] not in Experiment.model_fields:
+            swept = _less_entries(swept, {key: values}) | {key: _overridden(swept.get(key, []), values)}
+        elif re.fullmatch(r"cases\.[^.]+\..+|select\.\d+\.over\..+", key):
+            _assign_axis(config, key, values)
         else:
-            swept[key] = values
+            assign(config, key, values[0] if len(values) == 1 else values)
     try:
         return Request(name, checked(Experiment, config), tuple(overrides), swept)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
 
-def assign(node: Any, path: str, value: Any) -> None:
-    """Set a nested key. Below `where`, `over` and their like, the rest of the path is one dotted key."""
+def _values(key: str, text: str) -> list[Any]:
+    """A title, a label and the name of a case are text, whatever they look like."""
+    *parents, last = key.split(".")
+    if last == "case" and not set(text) & set("'\"[("):
+        return [name.strip() for name in text.split(",")]
+    values = parse_values(key, text)
+    worded = key.split(".")[0] in ("title", "about", "figures", "claims") and not {"where", "versus"} & set(parents)
+    if worded and (last in TEXT_KEYS or "labels" in parents) and list(map(type, values)) not in ([str], [type(None)]):
+        return [text]
+    return values
+
+
+def _assign_axis(config: dict[str, Any], path: str, values: list[Any]) -> None:
+    """Set a key of a case or of a selection's candidates. A case that lacks the key starts from the sweep's."""
+    node, key = _place(config, path)
+    sweep = config.get("sweep") if path.startswith("cases.") else None
+    old = node.get(key, sweep.get(key) if isinstance(sweep, dict) else None)
+    values = _overridden(old if isinstance(old, list) else [old], values)
+    node[key] = values[0] if len(values) == 1 and not isinstance(values[0], list) else values
+
+
+def assign(config: dict[str, Any], path: str, value: Any) -> None:
+    """Set a nested key. A map is merged into the one that is there."""
+    node, key = _place(config, path)
+    node[key] = merged(node.get(key) if isinstance(node, dict) else node[key], value)
+
+
+def _place(node: Any, path: str, above: tuple[Any, ...] = ()) -> tuple[Any, Any]:
+    """The container and the key that a dotted path names. Maps that are missing on the way are made."""
     head, _, rest = path.partition(".")
     if isinstance(node, list) and head.isdigit() and int(head) < len(node):
         key: Any = int(head)
-    elif isinstance(node, dict):
-        key = head
+    elif not isinstance(node, dict):
+        raise InputError(f"cannot set '{'.'.join([*map(str, above), path])}': the experiment has no such place")
+    elif _has_dotted_keys(above):
+        return node, own_key(node, path)
+    else:
+        # The name of a figure, a claim or a case may itself hold a dot.
+        head = max((str(key) for key in node if f"{path}.".startswith(f"{key}.")), key=len, default=head)
+        key, rest = own_key(node, head), path[len(head) + 1 :]
         if rest and node.get(key) is None:
             node[key] = {}
-    else:
-        raise InputError(f"cannot set '{path}': the experiment has no such place")
-    if not rest:
-        node[key] = value
-    elif head in ("where", "versus", "over", "at", "labels", "colors") and isinstance(node[key], dict):
-        node[key][rest] = value
-    elif head == "cases" and rest.partition(".")[0] in node[key]:
-        case, _, rest = rest.partition(".")
-        node[key][case][rest] = value
-    else:
-        assign(node[key], rest, value)
+    return _place(node[key], rest, (*above, key)) if rest else (node, key)
+
+
+def _has_dotted_keys(path: tuple[Any, ...]) -> bool:
+    match path:
+        case ("cases", _):
+            return True
+        case ("figures" | "claims", _):
+            return False
+    return bool(path) and path[-1] in ("where", "versus", "over", "at", "labels", "colors")

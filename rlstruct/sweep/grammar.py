@@ -4,24 +4,45 @@ import ast
 import math
 import operator
 import re
-from collections.abc import Callable, Mapping
-from functools import cache
-from itertools import islice
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from functools import cache, partial
+from itertools import accumulate
 from typing import Any
 
-from hydra._internal.grammar.functions import Functions
 from hydra.core.override_parser.overrides_parser import OverridesParser, create_functions
-from hydra.core.override_parser.types import ChoiceSweep, Override, RangeSweep, Transformer
+from hydra.core.override_parser.types import ChoiceSweep, Glob, QuotedString, Sweep
 from hydra.errors import HydraException
 
 from rlstruct.core.errors import InputError, unknown
 
 MOST_VALUES = 100_000
-_CALL = re.compile(r"(logspace|range|choice|int|float|sort|glob|interval|shuffle)\(")
+DEEPEST = 40
+TEXT_KEYS = {"title", "about", "says", "xlabel", "ylabel", "label", "source_label", "case"}
+_OF_MANY = ("choice", "sort", "shuffle", "int", "float", "str", "bool")
+_CALL = re.compile(rf"(^|,)\s*({'|'.join(_OF_MANY)}|logspace|range|glob|interval|tag)\(")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})*,0\d\d(,\d{3})*")
 
 
 class Computed(float):
     """A value from `logspace` or a formula. An integer parameter rounds it, where it would refuse 2.5."""
+
+
+class Switch(str):
+    """An unquoted yes, no, on or off in YAML. It is text to a parameter that takes text, and else a boolean."""
+
+    @property
+    def on(self) -> bool:
+        return self.lower() in ("yes", "on")
+
+
+def switched(value: Any) -> Any:
+    """The value with a boolean for each Switch in it."""
+    if isinstance(value, dict):
+        return {key: switched(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return list(map(switched, value))
+    return value.on if isinstance(value, Switch) else value
 
 
 def split_override(override: str) -> tuple[str, str]:
@@ -33,31 +54,24 @@ def split_override(override: str) -> tuple[str, str]:
 
 def parse_values(key: str, text: str) -> list[Any]:
     """The values of `key=text`. What Hydra's grammar cannot read, such as a path with accents, is text."""
+    if max(accumulate((c in "([{") - (c in ")]}") for c in text), default=0) > DEEPEST:
+        raise InputError(f"{key} is nested more than {DEEPEST} deep")
+    if _THOUSANDS.fullmatch(text):
+        raise InputError(f"{key}={text}: a comma separates values; write the number without one")
     try:
-        override = _parser().parse_overrides([f"value={text}"])[0]
+        parsed = _parser().parse_override(f"value={text}").value()
     except HydraException as error:
-        if _CALL.match(text):
-            raise InputError(f"{key}={text}: {str(error).splitlines()[0]}") from None
-        return [text]
-    if not override.is_sweep_override():
-        return [override.value()]
-    if not (override.is_range_sweep() or isinstance(override.value(), ChoiceSweep)):
-        raise InputError(f"{key}={text} cannot be listed; use a,b,c or range(...) or logspace(...)")
-    values = _listed(override, key, text)
-    if len(values) > MOST_VALUES:
-        raise InputError(f"{key}={text} has more than the limit of {MOST_VALUES:,} values")
-    return values
-
-
-def _listed(override: Override, key: str, text: str) -> list[Any]:
-    sweep = override.value()
-    if isinstance(sweep, RangeSweep) and not sweep.step:
-        raise InputError(f"{key}={text}: the step cannot be 0")
-    if isinstance(sweep, ChoiceSweep):
-        return [Override._convert_value(value) for value in sweep.list]
-    values: list[Any] = list(islice(override.sweep_iterator(Transformer.identity), MOST_VALUES + 1))
-    values = [_tidy(value) if isinstance(value, float) else value for value in values]
-    return [value for value in values if isinstance(sweep, RangeSweep) and value != sweep.stop]
+        if not _CALL.search(text):
+            return [text]
+        cut = text.count("(") > text.count(")")
+        why = "a bracket is not closed; in a YAML list, put the call in quotes" if cut else str(error).splitlines()[0]
+        raise InputError(f"{key}={text}: {why}") from None
+    try:
+        if isinstance(parsed, Sweep | Glob) and not isinstance(parsed, ChoiceSweep):
+            raise ValueError("it cannot be listed; use a,b,c or range(...) or logspace(...)")
+        return list(map(_plain, _spliced([parsed])))
+    except ValueError as error:
+        raise InputError(f"{key}={text}: {error}") from None
 
 
 def expand(key: str, written: Any) -> list[Any]:
@@ -69,23 +83,64 @@ def expand(key: str, written: Any) -> list[Any]:
     return values
 
 
+def _spliced(items: Iterable[Any]) -> list[Any]:
+    """The items, with each sweep among them replaced by its values."""
+    values = []
+    for item in items:
+        values += _spliced(item.list) if isinstance(item, ChoiceSweep) else [item]
+        _check_count(len(values))
+    return values
+
+
+def _check_count(count: int) -> None:
+    if count > MOST_VALUES:
+        raise ValueError(f"it has more than the limit of {MOST_VALUES:,} values")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Sweep | Glob):
+        raise ValueError("a sweep cannot stand there; to sweep an entry of a map, write key.entry=a,b")
+    if isinstance(value, dict):
+        return {_plain(key): _plain(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    return value.text if isinstance(value, QuotedString) else value
+
+
+def _range(start: int | float, stop: int | float | None = None, step: int | float = 1) -> ChoiceSweep:
+    """Exact in the decimals that were written, and listed at once, so that `sort` and casts see its values."""
+    numbers = (0, start, step) if stop is None else (start, stop, step)
+    if not step or not all(map(math.isfinite, numbers)):
+        raise ValueError("it needs finite ends, and a step that is not 0")
+    first, last, stride = (Fraction(str(number)) for number in numbers)
+    _check_count(count := math.ceil((last - first) / stride))
+    kind = int if all(isinstance(number, int) for number in numbers) else float
+    return ChoiceSweep(list=[kind(first + i * stride) for i in range(count)])
+
+
 def _logspace(start: int | float, stop: int | float, points: int) -> ChoiceSweep:
-    if start * stop <= 0 or not 2 <= points <= MOST_VALUES:
+    if not (start and 0 < stop / start < math.inf and 2 <= points <= MOST_VALUES):
         raise ValueError(f"it needs two ends of one sign, and from 2 to {MOST_VALUES:,} points")
-    steps = (start * (stop / start) ** (i / (points - 1)) for i in range(points))
-    return ChoiceSweep(list=[Computed(_tidy(value)) for value in steps])
+    # Twelve digits drop the rounding error that would make 999.9999999999999 a different trial from 1000.
+    between = (f"{start * (stop / start) ** (i / (points - 1)):.12g}" for i in range(1, points - 1))
+    return ChoiceSweep(list=[Computed(start), *map(Computed, between), Computed(stop)])
 
 
-def _tidy(value: float) -> float:
-    """Without the rounding error that would make 0.30000000000000004 a different trial from 0.3."""
-    return float(f"{value:.12g}")
+def _call_on_values(function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
+    """Lets a sweep stand among other arguments, as in `sort(range(3), 10)`."""
+    if any(isinstance(arg, ChoiceSweep) for arg in args):
+        args = (ChoiceSweep(list=_spliced(args), simple_form=True),)
+    return function(*args, **keywords)
 
 
 @cache
 def _parser() -> OverridesParser:
-    functions: Functions = create_functions()
-    functions.register(name="logspace", func=_logspace)
-    return OverridesParser(functions)
+    """Hydra's parser. Its table of functions is not a documented interface, and is touched only here."""
+    table = create_functions()
+    table.register(name="logspace", func=_logspace)
+    table.functions["range"] = _range
+    table.functions |= {name: partial(_call_on_values, table.functions[name]) for name in _OF_MANY}
+    return OverridesParser(table)
 
 
 _OPERATORS: dict[type, Callable[..., float]] = {

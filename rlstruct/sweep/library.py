@@ -1,21 +1,13 @@
-"""Find experiments and presets, ours and the user's, and have Hydra compose them.
+"""Find experiments and presets, ours and the user's, and compose each with those that its `defaults` names.
 
 Nothing here instantiates or interpolates, so a config can neither run code nor read the environment.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
-
-from hydra import compose, initialize
-from hydra.core.config_store import ConfigStore
-from hydra.core.global_hydra import GlobalHydra
-from hydra.errors import HydraException
-from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
-from yaml import MarkedYAMLError, YAMLError
 
 from rlstruct.core import registry
 from rlstruct.core.errors import InputError, unknown
@@ -23,9 +15,11 @@ from rlstruct.core.registry import Component, Kind
 from rlstruct.core.sources import PACKAGE
 from rlstruct.core.validation import checked
 from rlstruct.figures.spec import Look
+from rlstruct.sweep.maps import merged, nested
+from rlstruct.sweep.yaml_file import read_yaml
 
 BUILT_IN = PACKAGE / "_data" if (PACKAGE / "_data").is_dir() else PACKAGE.parent
-MOST_BYTES = 1_000_000
+MOST_FILES = 100
 
 
 @dataclass(frozen=True)
@@ -61,9 +55,9 @@ class Library:
     def experiment(self, name: str) -> dict[str, Any]:
         """An experiment by its name, or by the path of its YAML file."""
         if name.lower().endswith((".yaml", ".yml")):
-            return self._compose(Path(name), "")
+            return self._compose(Path(name), "", [])
         files = self.files()
-        return self._compose(files[_spelled(name, list(files), "experiment")], "")
+        return self._compose(files[_spelled(name, list(files), "experiment")], "", [])
 
     def preset(self, kind: Kind, typed: str) -> Preset:
         if (kind, typed) not in self._presets:
@@ -71,41 +65,44 @@ class Library:
             # A plug-in that takes a built-in's name takes its place, preset and all.
             own = registry.REGISTERED.get((kind, name))
             replaced = own and not own.built_in and name in files and BUILT_IN / "configs" in files[name].parents
-            config = self._compose(files[name], kind) if name in files and not replaced else {}
-            component = registry.lookup(kind, str(config.pop("use", name)))
+            read: list[Path] = []
+            config = self._compose(files[name], kind, read) if name in files and not replaced else {}
+            # With no `use`, the code is that of the preset's own name, or else of a preset that it extends.
+            named = (stem for stem in (name, *(file.stem for file in read)) if stem in registry.names(kind))
+            component = registry.lookup(kind, str(config.pop("use") if "use" in config else next(named, name)))
             look = {key: config.pop(key) for key in Look.model_fields if key in config}
             about, fidelity = config.pop("about", component.about), config.pop("fidelity", component.fidelity)
             look_of = checked(Look, look, f"{kind} {name}: ")
             self._presets[kind, typed] = Preset(name, component, config, about, fidelity, look_of)
         return self._presets[kind, typed]
 
-    def _compose(self, file: Path, group: str) -> dict[str, Any]:
-        try:
-            if file.stat().st_size > MOST_BYTES:
-                raise InputError(f"it is larger than the limit of {MOST_BYTES:,} bytes")
-            config = OmegaConf.load(file)
-            if not isinstance(config, DictConfig):
-                raise InputError("expected lines of the form key: value")
-            if "defaults" in config:
-                config = self._with_defaults(config, group, file.resolve().parent)
-        except MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else "?"
-            raise InputError(f"{file}, line {line}: {error.problem}") from None
-        except UnicodeDecodeError:
-            raise InputError(f"{file} is not UTF-8 text; save it as UTF-8") from None
-        except (HydraException, OmegaConfBaseException, YAMLError, OSError, ValueError) as error:
-            raise InputError(f"{file}: {str(error).strip().splitlines()[0]}") from None
-        return OmegaConf.to_container(config, resolve=False)  # type: ignore[return-value]
+    def _compose(self, file: Path, group: str, read: list[Path], heirs: tuple[Path, ...] = ()) -> dict[str, Any]:
+        """Merge the files of `defaults` in order, this one at `_self_` or last. `read` gains each file's path."""
+        read.append(file)
+        if len(read) > MOST_FILES:
+            raise InputError(f"{read[0]}: its defaults name more than the limit of {MOST_FILES} files")
+        own = read_yaml(file)
+        names = own.pop("defaults", None) or []
+        if not isinstance(names, list) or any(isinstance(name, dict | list) for name in names):
+            raise InputError(f"{file}: defaults is a list of files' names, such as [wbg, _self_], and not {names}")
+        chain, parts = (*heirs, file.resolve()), []
+        for entry in map(str, names if "_self_" in names else [*names, "_self_"]):
+            name, _, place = entry.partition("@")
+            part = own if name == "_self_" else self._compose(self._base(name, group, chain), group, read, chain)
+            parts.append(nested([key for key in place.split(".") if key not in ("", "_global_", "_here_")], part))
+        return reduce(merged, parts)  # type: ignore[no-any-return]
 
-    def _with_defaults(self, config: DictConfig, group: str, beside: Path) -> DictConfig:
-        # Only a primary config may set Hydra's search path, which can import modules. So ours is primary.
-        path = [f"file://{folder}" for folder in (*self.folders, beside)]
-        store = ConfigStore.instance()
-        store.store("rlstruct_file", config, group=group or None)
-        entry = f"{group}/rlstruct_file@_global_" if group else "rlstruct_file"
-        store.store("rlstruct_primary", {"defaults": [entry, "_self_"], "hydra": {"searchpath": path}})
-        with _own_hydra():
-            return compose("rlstruct_primary")
+    def _base(self, name: str, group: str, chain: tuple[Path, ...]) -> Path:
+        """The file that the last of `chain` extends. It is never one of them, so her `wbg` can extend ours."""
+        folders = [folder / ("" if name.startswith("/") else group) for folder in self.folders] + [chain[-1].parent]
+        suffixes = [""] if name.lower().endswith((".yaml", ".yml")) else [".yaml", ".yml"]
+        files = (folder / (name.lstrip("/") + suffix) for folder in folders for suffix in suffixes)
+        found = [file.resolve() for file in files if file.is_file()]
+        for file in found:
+            if file not in chain:
+                return file
+        why = f"'{name}' extends itself" if found else unknown("file", name, self.files(group))
+        raise InputError(f"{chain[-1]}, in defaults: {why}")
 
 
 def _spelled(typed: str, names: list[str], what: str) -> str:
@@ -114,15 +111,3 @@ def _spelled(typed: str, names: list[str], what: str) -> str:
     if len(found) != 1:
         raise unknown(what, typed, names)
     return found[0]
-
-
-@contextmanager
-def _own_hydra() -> Iterator[None]:
-    """Hydra's state is global, and the caller may be a Hydra application herself."""
-    callers = GlobalHydra.instance().hydra
-    GlobalHydra.instance().clear()
-    try:
-        with initialize(config_path=None, version_base=None):
-            yield
-    finally:
-        GlobalHydra.instance().hydra = callers

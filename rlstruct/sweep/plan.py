@@ -13,10 +13,11 @@ from rlstruct.core.registry import Kind
 from rlstruct.core.trial import Cell
 from rlstruct.core.validation import Record, checked
 from rlstruct.parameters import Count
-from rlstruct.sweep.cells import PREFIXES, Cells, cell_of, keys_of
-from rlstruct.sweep.experiment import Experiment, Grid, Request, Selection
-from rlstruct.sweep.grammar import evaluate, expand, formula_keys, is_formula
+from rlstruct.sweep.cells import PREFIXES, Cells, cell_of, keys_of, maps_of
+from rlstruct.sweep.experiment import Axes, Experiment, Request, Selection
+from rlstruct.sweep.grammar import evaluate, formula_keys, is_formula, switched
 from rlstruct.sweep.library import Library, Preset
+from rlstruct.sweep.maps import flattened, merged, without
 
 MOST_CELLS = 200_000
 MOST_TRIALS = 20_000_000
@@ -64,18 +65,14 @@ class _Planner:
     def __init__(self, request: Request, library: Library) -> None:
         self.request, self.cells, self.plan = request, Cells(library), Plan(request)
         grids = request.grids()
-        self.searches = [
-            (
-                selection,
-                {key: expand(key, v) for key, v in selection.over.items() if key not in request.swept},
-            )
-            for selection in request.experiment.select
-        ]
+        self.searches = [(selection, request.candidates(selection)) for selection in request.experiment.select]
         everything = [*grids, *(over for _, over in self.searches)]
         self.columns = list(dict.fromkeys(key for grid in everything for key in grid if key != "seeds"))
         self.plan.keys = list(
             dict.fromkeys(k for grid in grids for k in grid if k != "seeds" and not any(map(is_formula, grid[k])))
         )
+        named = {*self.columns, *(key for selection, _ in self.searches for key in selection.at)}
+        self.entries = {key for key in named if "." in key.removeprefix("env.").removeprefix("algo.")}
         written = [request.experiment.sweep, *request.experiment.cases.values()]
         values = [v for grid in written for v in grid.values()] + [v for g in grids for vs in g.values() for v in vs]
         self.free = {key for value in values if is_formula(value) for key in formula_keys(value) if "." not in key}
@@ -84,7 +81,7 @@ class _Planner:
         self._add_points(grids)
         _check_columns(self.plan)
 
-    def _line_ups(self, grid: Grid) -> Iterator[tuple[dict[Kind, Preset], Grid]]:
+    def _line_ups(self, grid: Axes) -> Iterator[tuple[dict[Kind, Preset], Axes]]:
         """Each combination of names, with the part of the grid that its components have keys for."""
         named = [key for key in _NAMES if key in grid]
         for names in product(*(grid[key] for key in named)):
@@ -96,13 +93,15 @@ class _Planner:
             yield presets, names_only | {key: values for key, values in grid.items() if key in own}
 
     def _own_keys(self, presets: Mapping[Kind, Preset]) -> set[str]:
+        maps = tuple(f"{key}." for preset in presets.values() if self.entries for key in maps_of(preset.component))
         return {
             "seeds",
             *self.free,
+            *(key for key in self.entries if key.startswith(maps)),
             *(key for preset in presets.values() for key in keys_of(preset.component)),
         }
 
-    def _check_keys(self, grids: list[Grid]) -> None:
+    def _check_keys(self, grids: list[Axes]) -> None:
         """A key applies to the components that have it, and at least one must."""
         swept = self.request.swept
         valid = {*_NAMES, *Experiment.model_fields}
@@ -118,11 +117,11 @@ class _Planner:
                 raise unknown("key", key, valid)
         self.columns = [key for key in self.columns if key in valid]
 
-    def _check_size(self, grids: list[Grid]) -> None:
+    def _check_size(self, grids: list[Axes]) -> None:
         parts = [part for grid in grids for _, part in self._line_ups(grid)]
         _refuse_above(MOST_CELLS, sum(math.prod(map(len, part.values())) for part in parts), "points")
 
-    def _add_points(self, grids: list[Grid]) -> None:
+    def _add_points(self, grids: list[Axes]) -> None:
         points: dict[str, Point] = {}
         cells = trials = 0
         for grid in grids:
@@ -157,9 +156,9 @@ class _Planner:
         own = self._own_keys(presets)
         for selection, over in self.searches:
             grid = {key: values for key, values in over.items() if key in own}
-            if grid and all(matches(point.get(key), wanted) for key, wanted in selection.where.items()):
+            if grid and all(_suits(point.get(key), wanted) for key, wanted in selection.where.items()):
                 _refuse_above(MOST_CELLS, math.prod(map(len, grid.values())), "points")
-                tried = (point | dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
+                tried = (merged(point, dict(zip(grid, values, strict=True))) for values in product(*grid.values()))
                 return Point([self._option(option, presets, selection) for option in tried], seeds, selection)
         return Point([self._option(point, presets, None)], seeds)
 
@@ -169,11 +168,14 @@ class _Planner:
         actual = point | {
             PREFIXES[kind] + name: value for kind, choice in choices.items() for name, value in choice.params.items()
         }
+        if self.entries:  # an entry with a column of its own is not shown in its map's too
+            actual |= dict(pair for key in actual if key not in self.entries for pair in flattened(key, actual[key]))
+            actual = {key: without(self.entries & set(self.columns), key, value) for key, value in actual.items()}
         shown = ("env", "algo", *self.columns, *choices["setting"].params)
         labels = {key: actual.get(key) for key in shown}
         if selection is None:
             return Option(labels, cell_of(choices, f"report {root}"))
-        tried = self.cells.choices(_with_formulas(point | selection.at), presets) if selection.at else choices
+        tried = self.cells.choices(_with_formulas(merged(point, selection.at)), presets) if selection.at else choices
         return Option(labels, cell_of(choices, f"report {root}"), cell_of(tried, f"pilot {root}"))
 
 
@@ -193,6 +195,10 @@ def _check_columns(plan: Plan) -> None:
     for name in named:
         if name and name not in valid and not plan.request.swept.keys() & {"setting", "case"}:
             raise InputError(f"{plan.request.name}: {unknown('column', name, valid)}")
+
+
+def _suits(value: Any, wanted: Any) -> bool:
+    return matches(value, wanted) or matches(switched(value), wanted)
 
 
 def _with_formulas(point: dict[str, Any]) -> dict[str, Any]:

@@ -20,13 +20,46 @@ from rlstruct.sweep.grammar import evaluate, expand, parse_values
         ("logspace(-1,-0.01,3)", [-1, -0.1, -0.01]),
         ("données/mon modèle (2).csv", ["données/mon modèle (2).csv"]),
         ("null", [None]),
+        ("sort(range(1500,3501,1000),reverse=true)", [3500, 2500, 1500]),
+        ("sort(range(10,0,-4))", [2, 6, 10]),
+        ("sort(sweep=range(stop=0.35,start=0,step=0.1),reverse=true)", [0.3, 0.2, 0.1, 0]),
+        ("shuffle(range(0.1,0.4,0.1))", [0.1, 0.2, 0.3]),
+        ("int(range(0,5,1.5))", [0, 1, 3, 4]),
+        ("float(range(3))", [0, 1, 2]),
+        ("range(0.3,-0.1,-0.1)", [0.3, 0.2, 0.1, 0]),
+        ("range(1e15,1000000000000002)", [10**15, 10**15 + 1]),
+        ("logspace(1e2,1e4,3),1e6", [1e2, 1e3, 1e4, 1e6]),
+        ("logspace(1,1234567890123,2)", [1, 1234567890123]),
+        ("sort(5,range(2),choice(3,2))", [0, 1, 2, 3, 5]),
+        ("int(range(1.5,3),7.0)", [1, 2, 7]),
+        ("{a:'x,y'},['z']", [{"a": "x,y"}, ["z"]]),
     ],
 )
 def test_values(text, values):
     assert parse_values("key", text) == values
 
 
-@pytest.mark.parametrize("text", ["logspace(0,1,3)", "logspace(1,2)", "interval(0,1)", "range(1e12)", "range(0,1,0)"])
+@given(st.integers(-50, 50), st.integers(-50, 50), st.integers(-9, 9).filter(bool), st.integers(0, 20))
+def test_a_decimal_range_is_an_integer_range_scaled(start, stop, step, places):
+    call = f"range({start}e-{places},{stop}e-{places},{step}e-{places})"
+    expected = [float(f"{whole}e-{places}") for whole in range(start, stop, step)]
+    assert parse_values("key", call) == expected
+    assert parse_values("key", f"sort({call},reverse=true)") == sorted(expected, reverse=True)
+
+
+def test_deep_nesting_is_refused():
+    with pytest.raises(InputError, match="nested"):
+        parse_values("key", "[" * 5000 + "]" * 5000)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("logspace(0,1,3)", "logspace(1,2)", "logspace(1,inf,3)", "5,logspace(1,2)", "logspace(1e2", "10,000"),
+        *("range(1e12)", "range(0,1,0)", "range(inf)", "range(9e4),range(9e4)"),
+        *("interval(0,1)", "1,interval(0,1)", "glob(*)", "[range(3)]", "{a:choice(1,2)}"),
+    ],
+)
 def test_a_sweep_that_cannot_be_listed_is_refused_by_name(text):
     with pytest.raises(InputError, match="budget="):
         parse_values("budget", text)
