@@ -29,6 +29,11 @@ _TYPES: list[tuple[re.Pattern[str], Callable[[str], Any]]] = [
     (re.compile(rf"[-+]?({_DIGITS}(\.({_DIGITS})?)?|\.{_DIGITS})([eE][-+]?[0-9]+)?"), float),
     (re.compile(r"[-+]?\.(inf|Inf|INF|nan|NaN|NAN)"), lambda text: float(text.replace(".", ""))),
 ]
+_HINTS = {
+    r"^ *\t": "indent with spaces, not tabs",
+    r"(^ *|:)\xa0": "replace the no-break space with a plain one",
+    r"^```": "remove the lines of ```",
+}
 
 
 class _Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]
@@ -49,13 +54,20 @@ def read_yaml(file: Path) -> dict[str, Any]:
         if not isinstance(config, dict | None):
             raise InputError("expected lines of the form key: value")
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else "?"
-        raise InputError(f"{file}, line {line}: {', '.join(filter(None, (error.context, error.problem)))}") from None
+        raise InputError(f"{file}, {_explain(error, text)}") from None
     except UnicodeDecodeError:
         raise InputError(f"{file} is not UTF-8 text; save it as UTF-8") from None
     except (yaml.YAMLError, OSError, ValueError) as error:
         raise InputError(f"{file}: {str(error).strip().splitlines()[0]}") from None
     return config or {}
+
+
+def _explain(error: yaml.MarkedYAMLError, text: str) -> str:
+    """PyYAML's account, and the likely cause where that is a character which is easy to miss."""
+    number = error.problem_mark.line + 1 if error.problem_mark else 1
+    near = "\n".join(text.split("\n")[max(number - 2, 0) : number])
+    hint = next((f"; {hint}" for pattern, hint in _HINTS.items() if re.search(pattern, near, re.MULTILINE)), "")
+    return f"line {number}: {', '.join(filter(None, (error.context, error.problem)))}{hint}"
 
 
 def _check_depth(text: str) -> None:
