@@ -1,7 +1,6 @@
 """The numbers behind a figure, and a run's claims, as CSV and as LaTeX."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,21 +8,9 @@ import numpy as np
 import pandas as pd
 
 from rlstruct.analysis.curves import Curve, interval
+from rlstruct.figures.latex import latex_text
 
 _FORMULA = r"(?='*[=+\-@\t\r])"  # how text begins that a spreadsheet would run
-_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "−": "$-$",
-    "≤": r"$\le$",
-    "≥": r"$\ge$",
-    "√": r"$\surd$",
-}
 
 
 @dataclass(frozen=True)
@@ -70,9 +57,11 @@ def sheets_latex(sheets: Sequence[Sheet]) -> str:
 
 def _sheet_latex(sheet: Sheet) -> str:
     rows: dict[str, list[str]] = {}
+    xs = {x for curve in sheet.curves.values() for x in curve.x if not isinstance(x, str)}
+    digits = next((n for n in range(6, 17) if len({f"{x:.{n}g}" for x in xs}) == len(xs)), 17)  # a row for each x
     for place, curve in enumerate(sheet.curves.values()):
         for x, y, low, high in zip(curve.x, curve.y, *interval(curve.draws), strict=True):
-            row = rows.setdefault(x if isinstance(x, str) else f"{x:.6g}", [""] * len(sheet.curves))
+            row = rows.setdefault(x if isinstance(x, str) else f"{x:.{digits}g}", [""] * len(sheet.curves))
             row[place] = f"{y:.4g} [{low:.4g}, {high:.4g}]" if np.isfinite(y) else ""
     caption = ", ".join(filter(None, (sheet.title, sheet.y))) + ", with 95% intervals"
     return latex_table([sheet.x, *sheet.curves], [[x, *cells] for x, cells in rows.items()], caption)
@@ -87,18 +76,3 @@ def latex_table(headings: Sequence[str], rows: Sequence[Sequence[str]], caption:
     top = [rf"\multicolumn{{{len(headings)}}}{{l}}{{{latex_text(caption)}}} \\"] if caption else []
     body = [r"\toprule", line(headings), r"\midrule", *map(line, rows), r"\bottomrule"]
     return "\n".join([rf"\begin{{tabular}}{{{'l' * len(headings)}}}", *top, *body, r"\end{tabular}", ""])
-
-
-def latex_text(text: str) -> str:
-    return "".join(_LATEX.get(character) or _symbol(character) for character in text)
-
-
-def _symbol(character: str) -> str:
-    """Greek letters and superscripts in a form that pdfLaTeX knows."""
-    name, plain = unicodedata.name(character, ""), unicodedata.normalize("NFKC", character)
-    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name):
-        letter = greek[2].lower().replace("lamda", "lambda")
-        return f"$\\{letter if greek[1] == 'SMALL' else letter.title()}$"
-    if name.startswith(("SUPERSCRIPT", "SUBSCRIPT")):
-        return f"${'^' if name.startswith('SUPER') else '_'}{{{plain.replace('−', '-')}}}$"
-    return character
