@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from rlstruct.core.arrays import Bools, Floats, Ints
 from rlstruct.mdp.model import FiniteMDP
@@ -24,10 +24,27 @@ def transitions(mdp: FiniteMDP) -> tuple[Ints, Ints, Floats]:
 
 def communicating_classes(mdp: FiniteMDP) -> Classes:
     """The largest sets of states that can all reach one another, under some choice of actions."""
-    pairs, targets, chances = transitions(mdp)
-    sources = pairs // mdp.actions
-    graph = csr_array((chances, (sources, targets)), shape=(mdp.states, mdp.states))
+    graph = graph_of(mdp)
+    sources, targets = graph.nonzero()
     count, of_state = connected_components(graph, connection="strong")
     closed = np.ones(count, bool)
     closed[of_state[sources[of_state[sources] != of_state[targets]]]] = False
     return Classes(of_state.astype(np.int64), closed)
+
+
+def graph_of(mdp: FiniteMDP) -> "csr_array[np.float64]":
+    """An edge from each state to each that some action can move it to."""
+    pairs, targets, chances = transitions(mdp)
+    ends = (pairs // mdp.actions).astype(np.int32), targets.astype(np.int32)
+    return csr_array((chances, ends), shape=(mdp.states, mdp.states))
+
+
+def mixes(chain: FiniteMDP) -> bool:
+    """Whether a one-action model has a single recurrent class, and that aperiodic."""
+    of_state, closed = communicating_classes(chain)
+    if closed.sum() > 1:
+        return False
+    recurrent = np.flatnonzero(closed[of_state])
+    graph = graph_of(chain)[recurrent][:, recurrent]
+    depth, (sources, targets) = dijkstra(graph, indices=[0], unweighted=True)[0].astype(np.int64), graph.nonzero()
+    return bool(np.gcd.reduce(depth[sources] + 1 - depth[targets]) == 1)

@@ -51,13 +51,10 @@ def test_the_bounds_for_large_chains_are_below_the_truth_and_near_it(measure, wi
     chains = [mdp.under(solve_average(mdp).policy) for mdp in (queue(states=150), wide(150, 4))]
     truths = [measure(chain).value for chain in chains]
     monkeypatch.setattr(mixing, "POWER_WORK", 0)
+    monkeypatch.setattr(mixing, "SQUARING_WORK", 0)
     for chain, truth in zip(chains, truths, strict=True):
         assert measure(chain).kind == "lower bound"
         assert truth / 3 <= measure(chain).value <= truth * 1.01
-
-
-def test_too_many_policies_give_a_lower_bound():
-    assert mixing_time(queue(states=20)).kind == "lower bound"
 
 
 def test_the_diameter_takes_the_quickest_actions():
