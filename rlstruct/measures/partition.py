@@ -11,7 +11,8 @@ from rlstruct.core.registry import setting
 from rlstruct.core.trial import Scores, Trial
 from rlstruct.envs.shared.optimum import Solution
 from rlstruct.measures.optimal_value import solution_at
-from rlstruct.settings.online import Episodes, play
+from rlstruct.settings.online import EpisodeCount
+from rlstruct.settings.shared.training import train
 
 POINTS = 46  # on each axis of the map of Q*
 
@@ -33,7 +34,7 @@ POINTS = 46  # on each axis of the map of Q*
         "relative_gap": "Mean gap of the boxes / that of the space",
     },
 )
-def partition(trial: Trial, *, episodes: Episodes = 2000, step: Annotated[int, Ge(0)] = 1) -> Scores:
+def partition(trial: Trial, *, episodes: EpisodeCount = 2000, step: Annotated[int, Ge(0)] = 1) -> Scores:
     """Play `episodes` episodes with one state and one action dimension, and list the boxes of one step.
 
     A row whose `part` is "box" has a box's centre (x, a), its width and height, and the agent's q and visits.
@@ -41,12 +42,14 @@ def partition(trial: Trial, *, episodes: Episodes = 2000, step: Annotated[int, G
     The row "summary" has relative_gap: the mean gap over the boxes' centres divided by that over the whole
     space, so about 1 for a uniform grid.
     """
-    if (trial.env.state_dim, trial.env.action_dim) != (1, 1):
+    if (getattr(trial.env, "state_dim", None), getattr(trial.env, "action_dim", None)) != (1, 1):
         raise InputError("a partition is drawn for one state and one action dimension; use env.dim=1 or env.units=1")
-    solution, agent = solution_at(trial, step), play(trial, episodes)[1]
+    solution = solution_at(trial, step)
+    train(trial, episodes)
+    trial.extras = {}  # the agent's own numbers go with checkpoints, and these rows are boxes
     try:
-        learned = agent.partition()
-    except (AttributeError, ValueError):
+        learned = trial.result.partition()
+    except InputError:
         raise InputError(f"algo={trial.algo.component.name} keeps no partition to draw") from None
     own = learned.step == step
     low, high = learned.low[own], learned.high[own]
@@ -59,16 +62,10 @@ def partition(trial: Trial, *, episodes: Episodes = 2000, step: Annotated[int, G
     columns["q"] = learned.q[own]
     parts = np.repeat(["box", "map", "summary"], [len(low), len(mesh), 1])
     of_boxes, of_map = gap[: len(low)].mean(), gap[len(low) :].mean()
-    return {
-        "part": parts,
-        **{
-            name: np.ma.array(np.resize(values, len(parts)), mask=np.arange(len(parts)) >= len(values))
-            for name, values in columns.items()
-        },
-        "relative_gap": np.ma.array(np.full(len(parts), of_boxes / of_map), mask=parts != "summary")
-        if of_map > 1e-9
-        else None,
-    }
+    rows = np.arange(len(parts))
+    scores = {name: np.ma.array(np.resize(own, len(rows)), mask=rows >= len(own)) for name, own in columns.items()}
+    summary = np.ma.array(np.full(len(rows), of_boxes / of_map), mask=parts != "summary") if of_map > 1e-9 else None
+    return {"part": parts, **scores, "relative_gap": summary}
 
 
 def _best_actions(solution: Solution, step: int, states: Floats) -> Floats:

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 import rlstruct
 from rlstruct.core import trial
 from rlstruct.core.kernels import kernel
-from rlstruct.settings import online
-from rlstruct.settings.shared.interaction import KernelAgent, KernelEnvironment, Task
+from rlstruct.settings.shared.interaction import KernelAgent, KernelEnvironment, Task, task_of
 from rlstruct.settings.shared.loop import Loop
+from rlstruct.settings.shared.training import checkpoints
 
 
 class Walk:
@@ -79,7 +79,7 @@ def kernel_follower(rng, start=0.0):
 def played(env, make_agent, stops=(100,)):
     rng = np.random.default_rng(1)
     agent = make_agent(rng)
-    loop = Loop(env, agent, online.task_of(env, 100), np.random.default_rng(0), rng, online.checkpoints(100))
+    loop = Loop(env, agent, task_of(env, 100), np.random.default_rng(0), rng, checkpoints(100), best=8.0)
     for stop in stops:
         loop.play(stop)
     return loop.log[:, :2], agent
@@ -104,7 +104,7 @@ def test_an_episode_ends_at_termination_truncation_or_the_horizon():
 @pytest.fixture(autouse=True)
 def _forget_instances():
     """They are kept by their source file, which all the variants of `constant` share."""
-    trial._instances.clear()
+    trial.forget_instances()
 
 
 def register(action=0.25, reward=3.0, state=0.5, **facts):
@@ -180,7 +180,7 @@ def test_the_compiled_loop_rejects_an_invalid_action():
 def test_a_kernel_may_have_been_called_directly():
     @kernel
     def step(params, h, x, a, x_next, rng):
-        return 1.0, 1.0, False, False
+        return 1, 1, False, False
 
     step((), 0, np.zeros(1), np.zeros(1), np.zeros(1), np.random.default_rng(0))
     assert played(replace(kernel_walk(), step=step), Follower)[0][:, 0].sum() == 400
@@ -190,16 +190,16 @@ def test_a_trial_releases_its_generators():
     rng = np.random.default_rng(0)
     for env in (Walk(), kernel_walk()):
         for name in ("adaql", "adamb_plus"):
-            task = online.task_of(env, 100)
+            task = task_of(env, 100)
             before = sys.getrefcount(rng)
             agent = rlstruct.core.registry.lookup("algo", name).function(task, rng)
-            Loop(env, agent, task, rng, rng, online.checkpoints(100)).play(100)
+            Loop(env, agent, task, rng, rng, checkpoints(100)).play(100)
             assert sys.getrefcount(rng) == before
 
 
 @given(st.integers(1, 10**9))
 def test_checkpoints_are_few_and_end_with_the_last_tenth(episodes):
-    marks = online.checkpoints(episodes).tolist()
+    marks = checkpoints(episodes).tolist()
     assert marks == sorted(set(marks))
     assert (marks[0], marks[-1]) == (1, episodes)
     assert episodes == 1 or marks[-2] == episodes * 9 // 10

@@ -25,6 +25,7 @@ from rlstruct.algos.online.shared.regions import (
     Start,
     Weight,
     act,
+    act_greedily,
     best_at,
     bonus,
     ceilings,
@@ -70,7 +71,7 @@ def model_learner(
 ) -> KernelAgent:
     power = 2 if grid else max(2, task.state_dim)
     memory = plant(task, rng, grid, ceilings(task, start), scaling=scaling * task.reward_span, power=power, **rules)
-    return KernelAgent(act, _learn, memory, size, grow, boxes)
+    return KernelAgent(act, _learn, memory, size, grow, boxes, act_greedily=act_greedily)
 
 
 @lean

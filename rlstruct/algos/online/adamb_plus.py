@@ -70,6 +70,7 @@ def adamb_plus(
     the chance of a uniform action; `share` shrinks each fit towards its parent's; `separate` fits the
     reward apart from the value to go; `correct` moves a region's level between plans.
     """
+    task.require_cubes()
     dim = task.state_dim + task.action_dim
     if dim > MOST_DIMENSIONS:
         raise InputError(f"adamb_plus takes {MOST_DIMENSIONS} dimensions of state and action at most, not {dim}")
@@ -80,7 +81,10 @@ def adamb_plus(
     plan = partial(_plan, task, scaling, roam, (degrees(dim) <= degree).astype(float), share, separate, correct)
     stores = np.empty(size, np.float32), np.zeros(task.horizon, np.int64)
     work = np.ones(dim + 1), np.zeros(HALVINGS * dim + 1, np.int64)
-    return KernelAgent(_act, _learn, plan((head, *stores, *work)), _size, plan, _boxes)
+    memory = plan((head, *stores, *work))
+    return KernelAgent(
+        _act, _learn, memory, _size, boxes=_boxes, on_episode_end=_plan_is_due, plan=plan, act_greedily=_act_greedily
+    )
 
 
 def _plan(
@@ -207,14 +211,31 @@ def _learn(
     if not math.isnan(head.predicted):
         node.plays += 1
         node.surprise += target - head.predicted
-    head.episodes += terminated or truncated
+
+
+@lean
+def _plan_is_due(memory: Memory) -> bool:
+    """No plan follows the last episode."""
+    model = Model(*memory)
+    head = model.head[0]
+    head.episodes += 1
+    return bool(head.plan_at <= head.episodes < model.samples.shape[1])
+
+
+@lean
+def _act_greedily(memory: Memory, h: int, x: Floats, a: Floats) -> None:
+    """The highest peak at x, with no bonus and no noise."""
+    model = Model(*memory)
+    best = _search(model.nodes, model.boxes, model.thetas, model.v, model.stack, model.roots[h], x, 0.0)[0]
+    box = model.boxes[best]
+    _aim(box, model.thetas[best], x, model.v)
+    for axis in range(len(x), len(x) + len(a)):
+        a[axis - len(x)] = min(max(box[0, axis] + model.v[axis + 1] / box[1, axis], 0.0), 1.0)
 
 
 @lean
 def _size(memory: Memory) -> tuple[float, bool]:
-    """It asks to `grow`, which is to plan, when a plan is due and there is an episode left to use it."""
-    head, samples = memory[0][0], memory[1]
-    return head.leaves, head.plan_at <= head.episodes < samples.shape[1]
+    return Model(*memory).head[0].leaves, False
 
 
 def _boxes(memory: Memory) -> Partition:

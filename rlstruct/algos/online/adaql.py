@@ -14,7 +14,17 @@ with which the first split would take some 40,000 episodes.
 import numpy as np
 
 from rlstruct.algos.online.shared.forest import Forest, Grid, boxes, grow, plant
-from rlstruct.algos.online.shared.regions import Start, Weight, act, best_at, bonus, ceilings, settle, size
+from rlstruct.algos.online.shared.regions import (
+    Start,
+    Weight,
+    act,
+    act_greedily,
+    best_at,
+    bonus,
+    ceilings,
+    settle,
+    size,
+)
 from rlstruct.core.arrays import Floats
 from rlstruct.core.kernels import lean
 from rlstruct.core.registry import algorithm
@@ -37,7 +47,7 @@ def q_learner(
     task: Task, rng: np.random.Generator, grid: Grid | None, scaling: float, bias: float, start: Start
 ) -> KernelAgent:
     memory = plant(task, rng, grid, ceilings(task, start), scaling=scaling * task.reward_span, bias=bias, power=2)
-    return KernelAgent(act, _learn, memory, size, grow, boxes)
+    return KernelAgent(act, _learn, memory, size, grow, boxes, act_greedily=act_greedily)
 
 
 @lean

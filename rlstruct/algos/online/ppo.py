@@ -20,7 +20,7 @@ from rlstruct.core.arrays import Floats
 from rlstruct.core.registry import algorithm
 from rlstruct.settings.shared.interaction import Task
 
-Steps = Annotated[int, Ge(2), Le(10**6)]
+StepCount = Annotated[int, Ge(2), Le(10**6)]
 
 
 @contextmanager
@@ -50,8 +50,8 @@ class ppo:
         rng: np.random.Generator,
         *,
         learning_rate: Annotated[float, Gt(0), Le(1)] = 3e-3,
-        rollout: Steps = 250,
-        batch: Steps = 125,
+        rollout: StepCount = 250,
+        batch: StepCount = 125,
         epochs: Annotated[int, Ge(1), Le(1000)] = 10,
         deviation: Annotated[float, Ge(1e-3), Le(10)] = 0.35,
     ) -> None:
@@ -60,6 +60,7 @@ class ppo:
         from stable_baselines3 import PPO
         from stable_baselines3.common.logger import Logger
 
+        task.require_cubes()
         torch.set_num_threads(1)
         spaces: Any = gymnasium.Env()  # never stepped
         spaces.observation_space = gymnasium.spaces.Box(-1, 1, (task.state_dim + 1,))
@@ -81,13 +82,13 @@ class ppo:
         self._task, self._rng, self._torch = task, rng, torch
         self._steps: list[tuple[Any, ...]] = []
 
-    def act(self, h: int, x: Floats) -> Floats:
-        policy, self._seen = self.model.policy, self._observation(h, x)
-        with self._torch.inference_mode():  # the actor alone; values and densities wait for the whole rollout
-            mean = policy.action_net(policy.mlp_extractor.forward_actor(self._torch.from_numpy(self._seen))).numpy()
-        self._drawn: Floats = self._rng.normal(mean, np.exp(policy.log_std.detach().numpy()))
-        action: Floats = np.clip(self._drawn / 2 + 0.5, 0.0, 1.0)
-        return action
+    def act(self, h: int, x: Floats) -> Any:
+        self._seen = self._observation(h, x)
+        self._drawn = self._rng.normal(self._mean(self._seen), np.exp(self.model.policy.log_std.detach().numpy()))
+        return np.clip(self._drawn / 2 + 0.5, 0.0, 1.0)
+
+    def act_greedily(self, h: int, x: Floats) -> Any:
+        return np.clip(self._mean(self._observation(h, x)) / 2 + 0.5, 0.0, 1.0)
 
     def learn(
         self, h: int, x: Floats, a: Floats, reward: float, x_next: Floats, terminated: bool, truncated: bool
@@ -111,6 +112,11 @@ class ppo:
         buffer.compute_returns_and_advantage(self._value(following), np.array([ended]))
         with _borrowed_globals(self._rng):
             self.model.train()
+
+    def _mean(self, observation: Any) -> Any:
+        policy = self.model.policy
+        with self._torch.inference_mode():  # the actor alone; values and densities wait for the whole rollout
+            return policy.action_net(policy.mlp_extractor.forward_actor(self._torch.from_numpy(observation))).numpy()
 
     def _value(self, observation: Any) -> Any:
         with self._torch.no_grad():

@@ -47,6 +47,7 @@ def ambulance(
         state_dim=units,
         action_dim=units,
         reward_range=(-1.0, 0.0),
+        steps_alike=calls != "shifting",
         optimal_value=lambda: city.optimum().value,
         problem=city,
     )

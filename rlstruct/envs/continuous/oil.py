@@ -51,7 +51,10 @@ def oil(
         horizon=horizon,
         state_dim=dim,
         action_dim=dim,
+        reward_range=(0.0, 1.0),
+        steps_alike=len(set(deposits)) == 1,
         optimal_value=lambda: field.optimum().value,
+        reports_expected=True,
         problem=field,
     )
 

@@ -1,15 +1,20 @@
-"""Map a Gymnasium space to the unit cube and back."""
+"""Map a Gymnasium space to the unit cube and back.
 
+A space's coordinates are those of its arrays, flattened. A Tuple or a Dict has those of its parts, in its own order.
+"""
+
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rlstruct.core.arrays import Floats, Ints
+from rlstruct.core.arrays import Bools, Floats, Ints
 from rlstruct.core.errors import InputError
 
 Bounds = float | list[float] | None
-UNBOUNDED = 1e30  # some environments write the largest float32 for infinity
+HUGE = 1e8  # a space's bound of this size stands for infinity
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,17 +25,16 @@ class Cube:
     kept: Ints
     low: Floats
     high: Floats
-    whole: bool
+    whole: Bools
 
     def into(self, point: Any) -> Floats:
-        """A point beyond the bounds goes to the nearest face."""
-        unit: Floats = (np.ravel(point)[self.kept] - self.low + self.whole / 2) / self._widths
+        """A point beyond the bounds goes to the nearest face. NaN stays NaN."""
+        unit: Floats = (_flattened(self.space, point)[self.kept] - self.low + self.whole / 2) / self._widths
         return unit.clip(0.0, 1.0)
 
     def out_of(self, unit: Floats) -> Any:
         point = np.minimum(self.low + unit * self._widths, self.high)
-        point = (np.floor(point) if self.whole else point).astype(self.space.dtype).reshape(self.space.shape)
-        return point.item() if self.whole and not self.space.shape else point
+        return _assembled(self.space, iter(np.where(self.whole, np.floor(point), point)))
 
     @property
     def _widths(self) -> Floats:
@@ -39,41 +43,89 @@ class Cube:
 
 def cube_of(space: Any, what: str, keys: str, low: Bounds, high: Bounds, keep: list[int] | None = None) -> Cube:
     """`keys` begins the names of the config keys for `low` and `high`, for use in messages."""
-    own_low, own_high = (np.ravel(bound).astype(float) for bound in _bounds(space, what))
-    kept = np.arange(len(own_low)) if keep is None else np.array(keep, dtype=np.int64)
-    if not len(kept) or kept.max() >= len(own_low):
-        raise InputError(f"env.keep={keep} must list some of the {what}'s coordinates, 0 to {len(own_low) - 1}")
+    own_low, own_high, whole = _axes(space, what)
+    kept = np.arange(len(whole)) if keep is None else np.array(keep, dtype=np.int64)
+    if not len(whole):
+        raise InputError(f"the {what} space, {space}, has no coordinates")
+    if not len(kept) or kept.max() >= len(whole):
+        raise InputError(f"env.keep={keep} must list some of the {what}'s coordinates, 0 to {len(whole) - 1}")
     lows, highs = _given(low, own_low[kept], f"{keys}low"), _given(high, own_high[kept], f"{keys}high")
-    if (endless := kept[np.maximum(np.abs(lows), np.abs(highs)) > UNBOUNDED]).size:
+    if (endless := kept[np.isinf(lows) | np.isinf(highs)]).size:
         raise InputError(
-            f"the {what} space is unbounded in coordinates {np.array2string(endless, separator=',', threshold=12)}. "
-            f"Give bounds with {keys}low and {keys}high: one number, or a list of {len(kept)}"
+            f"the {what} space is unbounded in coordinates {np.array2string(endless, separator=',', threshold=12)}, "
+            f"or as good as unbounded. Give bounds with {keys}low and {keys}high: one number, or a list of {len(kept)}"
             + (". Or leave those coordinates out, with a projection such as env.keep=[0]" if keys == "env." else "")
         )
+    lows, highs = np.where(whole[kept], [np.ceil(lows), np.floor(highs)], [lows, highs])
     if (lows > highs).any():
         raise InputError(f"{keys}low={lows.tolist()} must not exceed {keys}high={highs.tolist()}")
     if what == "action" and ((lows < own_low).any() or (highs > own_high).any()):
         raise InputError(f"{keys}low and {keys}high must lie within the action space, {space}")
-    whole = bool(np.issubdtype(space.dtype, np.integer))
-    return Cube(space, kept, np.ceil(lows) if whole else lows, np.floor(highs) if whole else highs, whole)
-
-
-def _bounds(space: Any, what: str) -> tuple[Any, Any]:
-    from gymnasium import spaces
-
-    if isinstance(space, spaces.Box):
-        return space.low, space.high
-    if isinstance(space, spaces.Discrete):
-        return space.start, space.start + space.n - 1
-    if isinstance(space, spaces.MultiDiscrete):
-        return space.start, space.start + space.nvec - 1
-    raise InputError(
-        f"the {what} space is a {type(space).__name__}, and env=gym takes Box, Discrete and MultiDiscrete. "
-        "Register a wrapped environment in a file, and load it with --plugin"
-    )
+    return Cube(space, kept, lows, highs, whole[kept] > 0)
 
 
 def _given(bound: Bounds, own: Floats, key: str) -> Floats:
     if isinstance(bound, list) and len(bound) != len(own):
         raise InputError(f"{key} has {len(bound)} numbers; give one, or one for each of the {len(own)} coordinates")
-    return own if bound is None else np.full(len(own), bound, dtype=float)
+    return np.where(np.abs(own) < HUGE, own, np.inf) if bound is None else np.full(len(own), bound, dtype=float)
+
+
+def _parts(space: Any) -> dict[Any, Any] | None:
+    """The parts of a Tuple or a Dict, by index or key. None for any other space."""
+    if space.shape is not None:
+        return None
+    from gymnasium import spaces
+
+    if isinstance(space, spaces.Tuple):
+        return dict(enumerate(space.spaces))
+    return dict(space.spaces) if isinstance(space, spaces.Dict) else None
+
+
+def _axes(space: Any, what: str) -> Floats:
+    """Three rows: each coordinate's lower bound, its upper bound, and 1 if it is a whole number."""
+    from gymnasium import spaces
+
+    if (parts := _parts(space)) is not None:
+        return np.hstack([np.empty((3, 0)), *(_axes(part, what) for part in parts.values())])
+    bounds: tuple[Any, Any]
+    if isinstance(space, spaces.Box):
+        bounds = _box_bounds(space)
+    elif isinstance(space, spaces.Discrete):
+        bounds = space.start, int(space.start) + int(space.n) - 1
+    elif isinstance(space, spaces.MultiDiscrete):
+        bounds = space.start, space.start + (space.nvec - 1.0)
+    elif isinstance(space, spaces.MultiBinary):
+        bounds = np.zeros(space.shape), 1
+    else:
+        raise InputError(
+            f"the {what} space holds a {type(space).__name__}, and env=gym takes Box, Discrete, MultiDiscrete and "
+            "MultiBinary, in any Tuple or Dict. Register a wrapped environment in a file, and load it with --plugin"
+        )
+    whole = not np.issubdtype(space.dtype, np.floating)
+    return np.array(np.broadcast_arrays(*bounds, whole), dtype=float).reshape(3, -1)
+
+
+def _box_bounds(box: Any) -> tuple[Floats, Floats]:
+    """The limits of a number type stand for infinity, though a byte's may be meant."""
+    below, above = box.bounded_below, box.bounded_above
+    if box.dtype.itemsize > 1:
+        limits: Any = (np.finfo if box.dtype.kind == "f" else np.iinfo)(box.dtype)
+        below, above = below & ((box.low > limits.min) | (box.low == 0)), above & (box.high < limits.max)
+    return np.where(below, box.low, -np.inf), np.where(above, box.high, np.inf)
+
+
+def _flattened(space: Any, point: Any) -> Floats:
+    if (parts := _parts(space)) is not None:
+        return np.concatenate([np.empty(0), *(_flattened(part, point[key]) for key, part in parts.items())])
+    flat = np.asarray(point, dtype=float).ravel()
+    if len(flat) != math.prod(space.shape):
+        raise ValueError(f"the observation {point!r} does not have the shape of its space, {space}")
+    return flat
+
+
+def _assembled(space: Any, numbers: Iterator[float]) -> Any:
+    if (parts := _parts(space)) is not None:
+        built = {key: _assembled(part, numbers) for key, part in parts.items()}
+        return tuple(built.values()) if isinstance(space.spaces, tuple) else built
+    point = np.fromiter(numbers, float, math.prod(space.shape)).astype(space.dtype).reshape(space.shape)
+    return point if hasattr(space, "low") or space.shape else point.item()

@@ -1,9 +1,10 @@
-"""What an online agent and an online environment are. Each is a plain Python class, or a set of kernels.
+"""What an agent and an environment are. Each is a plain Python class, or a set of kernels.
 
-States `x` and actions `a` are float vectors in unit cubes. Steps are h = 0, ..., horizon - 1.
+A space is a unit cube or a finite set. A point of a cube is a float vector. A member of a finite set is a whole
+number from 0: an int for a plain class, and an int64 vector of length 1 for a kernel. Steps count from h = 0.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -11,29 +12,56 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rlstruct.core.arrays import Floats, Ints
+from rlstruct.core.errors import InputError
 
 Memory = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
 class Task:
-    """All that an agent is told beforehand. `reward_range` bounds one step's expected reward."""
+    """All that an agent is told beforehand.
+
+    Attributes
+    ----------
+    horizon, episodes
+        The most steps in an episode, and how many episodes there are.
+    state_dim, action_dim
+        The dimensions of the cubes. A finite set has 1.
+    reward_range
+        The bounds of one step's expected reward.
+    states, actions
+        The size of a finite set, or None for a cube.
+    steps_alike
+        Whether rewards and transitions are known to be the same at every step.
+    episodic
+        If it is false, there is one run of `horizon` steps, whose last step does not terminate.
+    """
 
     horizon: int
     state_dim: int
     action_dim: int
     episodes: int
     reward_range: tuple[float, float]
+    states: int | None = None
+    actions: int | None = None
+    steps_alike: bool = False
+    episodic: bool = True
 
     @property
     def reward_span(self) -> float:
-        return self.reward_range[1] - self.reward_range[0] or 1.0
+        """The unit of reward: the width of the range, or the size of a reward that never varies."""
+        low, high = self.reward_range
+        return high - low or abs(high) or 1.0
 
     @property
     def ceilings(self) -> Floats:
         """The most that can be earned from each step on. Where every step costs, that is to stop after one."""
         best = self.reward_range[1]
         return np.maximum(best * np.arange(self.horizon, 0.0, -1), best)
+
+    def require_cubes(self) -> None:
+        if self.states or self.actions:
+            raise InputError("this agent needs continuous states and actions, and the environment has a finite set")
 
 
 @dataclass(frozen=True)
@@ -48,13 +76,17 @@ class Partition:
 
 
 class Agent(Protocol):
-    """An agent in Python, built as `agent(task, rng, **parameters)`. It may count its size in `cells`."""
+    """An agent in Python, built as `agent(task, rng, **parameters)`. It may also have any of these.
 
-    def act(self, h: int, x: Floats) -> ArrayLike: ...
+    on_episode_end(), which is called after an episode's last `learn`.
+    act_greedily(h, x), its action once training is over.
+    cells, its size, and extras, a dict of its own numbers. Both become columns.
+    partition(), which returns a `Partition`.
+    """
 
-    def learn(
-        self, h: int, x: Floats, a: Floats, reward: float, x_next: Floats, terminated: bool, truncated: bool
-    ) -> None:
+    def act(self, h: int, x: Any) -> ArrayLike: ...
+
+    def learn(self, h: int, x: Any, a: Any, reward: float, x_next: Any, terminated: bool, truncated: bool) -> None:
         """`terminated`: nothing more can be earned, as at the horizon. `truncated`: the episode was only cut short."""
 
 
@@ -71,26 +103,57 @@ class Outcome(NamedTuple):
 class Environment(Protocol):
     """An environment in Python. Trials share one instance, so `reset` must clear whatever `step` changes.
 
-    It may have `reward_range`, which is (0, 1) otherwise, and `optimal_value`: V* averaged over the start,
-    as a number or a method.
+    Its attributes are those of `KernelEnvironment`, from `horizon` to `action_gap`, which here takes (h, x, a).
     """
-
-    horizon: int
-    state_dim: int
-    action_dim: int
 
     def reset(self, rng: np.random.Generator) -> ArrayLike: ...
 
-    def step(self, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> Outcome | tuple[Any, ...]: ...
+    def step(self, h: int, x: Any, a: Any, rng: np.random.Generator) -> Outcome | tuple[Any, ...]: ...
 
 
 @dataclass
 class KernelAgent:
-    """An agent as kernels over `memory`, a plain tuple of arrays and numbers.
+    """An agent whose steps are compiled with `rlstruct.kernel`.
 
-    act(memory, h, x, a, rng) writes the action into `a`.
-    learn(memory, h, x, a, reward, x_next, terminated, truncated) is as for `Agent`.
-    size(memory) returns (cells, full) after each episode. If it is full, `grow` makes a roomier memory.
+    Parameters
+    ----------
+    act
+        The kernel act(memory, h, x, a, rng), which writes the action into `a`.
+    learn
+        The kernel learn(memory, h, x, a, reward, x_next, terminated, truncated).
+    memory
+        All that the agent keeps: a plain tuple of arrays and numbers.
+    size
+        The kernel size(memory), which returns (cells, full) after each episode, or each step of an unending run.
+    grow
+        The function grow(memory), which returns a roomier memory when `size` says that it is full.
+    boxes
+        The function boxes(memory), which returns the agent's `Partition`.
+    on_episode_end
+        The kernel on_episode_end(memory), called after an episode's last `learn`. It returns whether to call `plan`.
+    plan
+        The function plan(memory), which returns a new memory. It is for planning that is not compiled.
+    act_greedily
+        The kernel act_greedily(memory, h, x, a), which takes the place of `act` once training is over.
+    extras
+        The function extras(memory), which returns a dict of the agent's own numbers. They become columns.
+
+    Examples
+    --------
+    >>> import rlstruct
+    >>> @rlstruct.kernel
+    ... def stay(memory, h, x, a, rng):
+    ...     a[0] = x[0]
+    >>> @rlstruct.kernel
+    ... def count(memory, h, x, a, reward, x_next, terminated, truncated):
+    ...     memory[0][0] += 1
+    >>> @rlstruct.algorithm("online")
+    ... def idler(task, rng):
+    ...     import numpy as np
+    ...     return rlstruct.KernelAgent(stay, count, (np.zeros(1),), extras=lambda memory: {"seen": memory[0][0]})
+    >>> trained = rlstruct.learn("idler", rlstruct.make("oil"), episodes=10)
+    >>> trained.act(0, [0.25]), float(trained.curve.seen.iloc[-1])
+    (array([0.25]), 50.0)
     """
 
     act: Callable[..., None]
@@ -99,28 +162,104 @@ class KernelAgent:
     size: Callable[[Memory], tuple[float, bool]] | None = None
     grow: Callable[[Memory], Memory] | None = None
     boxes: Callable[[Memory], Partition] | None = None
+    on_episode_end: Callable[[Memory], bool] | None = None
+    plan: Callable[[Memory], Memory] | None = None
+    act_greedily: Callable[..., None] | None = None
+    extras: Callable[[Memory], Mapping[str, Any]] | None = None
 
     def partition(self) -> Partition:
         if self.boxes is None:
-            raise ValueError("this agent keeps no partition")
+            raise InputError("this agent keeps no partition")
         return self.boxes(self.memory)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class KernelEnvironment:
-    """An environment as kernels over `params`, an array or a plain tuple of arrays and numbers.
+    """An environment whose steps are compiled with `rlstruct.kernel`.
 
-    reset(params, x, rng) writes the first state into `x`.
-    step(params, h, x, a, x_next, rng) writes the next state into `x_next`, and returns
-    (reward, expected reward, terminated, truncated).
+    Parameters
+    ----------
+    reset
+        The kernel reset(params, x, rng), which writes the first state into `x`.
+    step
+        The kernel step(params, h, x, a, x_next, rng), which writes the next state into `x_next`, and returns
+        (reward, expected reward, terminated, truncated).
+    params
+        What the kernels need to know: an array, or a plain tuple of arrays and numbers.
+    horizon
+        The most steps in an episode. An unending run needs none.
+    state_dim, action_dim
+        The dimensions of the unit cubes.
+    states, actions
+        The size of a finite set, given in place of a dimension.
+    reward_range
+        The bounds of one step's expected reward. By default they are estimated from random play.
+    steps_alike
+        Whether rewards and transitions are the same at every step.
+    optimal_value, optimal_gain
+        What regret is measured against, as a number or a function with no arguments. In episodes it is V*, averaged
+        over the start. In an unending run it is the best long-run reward per step.
+    action_gap
+        The kernel action_gap(params, h, x, a), which returns V*(x) − Q*(x, a). If it is given, regret is its sum.
+    reports_expected
+        Whether the expected reward is one even if it always equals the reward. If not, such regret counts as realised.
+    nbytes
+        Its size, which decides how many instances are kept between trials.
+
+    Examples
+    --------
+    >>> import rlstruct
+    >>> @rlstruct.kernel
+    ... def start(params, x, rng):
+    ...     x[0] = rng.random()
+    >>> @rlstruct.kernel
+    ... def pay(params, h, x, a, x_next, rng):
+    ...     x_next[0], reward = x[0], 1 - abs(a[0] - params[0])
+    ...     return reward, reward, False, False
+    >>> env = rlstruct.KernelEnvironment(
+    ...     reset=start, step=pay, params=(0.3,), horizon=1, state_dim=1, action_dim=1, reward_range=(0, 1)
+    ... )
+    >>> rlstruct.learn("adaql", env, episodes=2000).act(0, [0.5]).round(1)
+    array([0.3])
     """
 
     reset: Callable[..., None]
     step: Callable[..., tuple[float, float, bool, bool]]
     params: Any
-    horizon: int
-    state_dim: int
-    action_dim: int
-    reward_range: tuple[float, float] = (0.0, 1.0)
+    horizon: int | None = None
+    state_dim: int | None = None
+    action_dim: int | None = None
+    states: int | None = None
+    actions: int | None = None
+    reward_range: tuple[float, float] | None = None
+    steps_alike: bool = False
     optimal_value: float | Callable[[], float] | None = None
+    optimal_gain: float | Callable[[], float] | None = None
+    action_gap: Callable[..., float] | None = None
+    reports_expected: bool = False
     nbytes: int = 1000
+
+
+def task_of(env: Any, length: int, episodic: bool = True) -> Task:
+    """The task of `length` episodes, or steps of an unending run. The range is (0, 0) if none is declared."""
+    horizon, episodes = (_count(env, "horizon"), length) if episodic else (length, 1)
+    (state_dim, states), (action_dim, actions) = _space(env, "state"), _space(env, "action")
+    declared = getattr(env, "reward_range", None)
+    low, high = (0.0, 0.0) if declared is None else map(float, declared)
+    if not -np.inf < low <= high < np.inf:
+        raise InputError(f"an online environment's reward_range must be a finite (low, high), not ({low}, {high})")
+    alike = bool(getattr(env, "steps_alike", False)) or not episodic
+    return Task(horizon, state_dim, action_dim, episodes, (low, high), states, actions, alike, episodic)
+
+
+def _space(env: Any, what: str) -> tuple[int, int | None]:
+    if getattr(env, f"{what}_dim", None) is None and getattr(env, f"{what}s", None) is not None:
+        return 1, _count(env, f"{what}s")
+    return _count(env, f"{what}_dim"), None
+
+
+def _count(env: Any, name: str) -> int:
+    count = getattr(env, name, None)
+    if not isinstance(count, int | np.integer) or count < 1:
+        raise InputError(f"an online environment needs {name}, a whole number of 1 or more, not {count!r}")
+    return int(count)

@@ -1,103 +1,123 @@
-"""The one episode loop: compiled when the agent and the environment are both kernels, and run as it is otherwise."""
+"""The one interaction loop: compiled when the agent and the environment are both kernels, and run as it is otherwise.
+
+It counts in rounds. A round is an episode, or one step of an unending run.
+"""
 
 import math
-from collections.abc import Callable, Hashable
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
-from numba import types
-from numba.extending import is_jitted
-from numpy.typing import ArrayLike
 
 from rlstruct.core.arrays import Floats, Ints
 from rlstruct.core.kernels import kernel, lean
-from rlstruct.settings.shared.interaction import Agent, Environment, KernelAgent, KernelEnvironment, Outcome, Task
+from rlstruct.settings.shared.interaction import Agent, Environment, KernelAgent, KernelEnvironment, Task
+from rlstruct.settings.shared.linking import link
+from rlstruct.settings.shared.plain import PlainAgent, PlainEnvironment, Vector, shown, vector_for
 
-Function = Callable[..., Any]
 FINE, BAD_STATE, BAD_ACTION, BAD_REWARD, BAD_NEXT_STATE = range(5)
-
-_VECTOR = types.float64[::1]
-_RNG = numba.typeof(np.random.default_rng(0))
-_STEP, _REAL, _FLAG = types.int64, types.float64, types.boolean
-_JOINED: dict[Hashable, Function] = {}
+REWARD, REGRET, CELLS = range(3)  # the log's columns
+STEPS, LOWEST, HIGHEST, FIRST, NOISE, LATEST = range(6)  # what is noted of the rewards
+ROUNDING = 1e-15  # of a sum, for each term and as a share of the terms' size
 
 
-def _episodes(
-    reset: Function,
-    step: Function,
-    act: Function,
-    learn: Function,
-    size: Function,
+def _rounds(
+    reset: Callable[..., None],
+    step: Callable[..., tuple[float, float, bool, bool]],
+    action_gap: Callable[..., float] | None,
+    act: Callable[..., None],
+    learn: Callable[..., None],
+    on_episode_end: Callable[..., bool] | None,
+    size: Callable[..., tuple[float, bool]] | None,
     params: Any,
     memory: Any,
+    x: Vector,
+    a: Vector,
+    x_next: Vector,
     env_rng: np.random.Generator,
     agent_rng: np.random.Generator,
-    x: Floats,
-    a: Floats,
-    x_next: Floats,
     checkpoints: Ints,
     log: Floats,
+    seen: Floats,
+    best: float,
+    last_state: int,
+    last_action: int,
     horizon: int,
+    h: int,
     played: int,
     until: int,
-) -> tuple[int, bool, int, int, float]:
-    """Play on to episode `until`, a fault, or a full memory. Returns (played, full, fault, its step, its reward).
+) -> tuple[int, int, bool, bool, int]:
+    """Play on to round `until`, unless the agent needs Python or there is a fault. A horizon of 0 is unending.
 
-    A row of `log` gathers the rewards and expected rewards since the checkpoint before, and the latest size.
+    Returns (h, played, whether a plan is due, whether the memory is full, the fault).
     """
 
-    def inside(point: Floats) -> bool:
+    def inside(point: Vector, last: int) -> bool:
         valid = True
         for axis in range(len(point)):
-            valid &= 0 <= point[axis] <= 1
+            valid &= 0 <= point[axis] <= last
         return valid
 
-    row, full = 0, False
-    while played < until and not full:
+    row, due, full = 0, False, False
+    shortfall, magnitude = best, 0.0
+    while played < until and not (due or full):
+        if h == 0:
+            reset(params, x, env_rng)
+            if not inside(x, last_state):
+                return h, played, due, full, BAD_STATE
+        act(memory, h, x, a, agent_rng)
+        if not inside(a, last_action):
+            return h, played, due, full, BAD_ACTION
+        reward, expected, terminated, truncated = step(params, h, x, a, x_next, env_rng)
+        if not math.isfinite(reward + expected):
+            seen[LATEST] = reward + expected
+            return h, played, due, full, BAD_REWARD
+        if not inside(x_next, last_state):
+            return h, played, due, full, BAD_NEXT_STATE
+        loss = -expected if action_gap is None else action_gap(params, h, x, a)
+        h += 1
+        terminated = terminated or h == horizon
+        learn(memory, h - 1, x, a, reward, x_next, terminated, truncated and not terminated)
+        for axis in range(len(x)):
+            x[axis] = x_next[axis]
+
         while checkpoints[row] <= played:
             row += 1
-        reset(params, x, env_rng)
-        if not inside(x):
-            return played, full, BAD_STATE, 0, 0.0
-        for h in range(horizon):
-            act(memory, h, x, a, agent_rng)
-            if not inside(a):
-                return played, full, BAD_ACTION, h, 0.0
-            reward, expected, terminated, truncated = step(params, h, x, a, x_next, env_rng)
-            if not math.isfinite(reward + expected):
-                return played, full, BAD_REWARD, h, reward + expected
-            if not inside(x_next):
-                return played, full, BAD_NEXT_STATE, h, 0.0
-            terminated = terminated or h == horizon - 1
-            learn(memory, h, x, a, reward, x_next, terminated, truncated and not terminated)
-            log[row, 0] += reward
-            log[row, 1] += expected
+        log[row, REWARD] += reward
+        shortfall, magnitude = shortfall + loss, magnitude + abs(loss)
+        seen[LOWEST], seen[HIGHEST] = min(seen[LOWEST], expected), max(seen[HIGHEST], expected)
+        seen[FIRST], seen[NOISE] = seen[FIRST] or reward, seen[NOISE] or reward - expected
+        if terminated or truncated or not horizon:
+            steps = h if horizon else 1
+            if not abs(shortfall) <= ROUNDING * steps * magnitude:  # so optimal play has a regret of exactly 0
+                log[row, REGRET] += shortfall
+            seen[STEPS] += steps
+            played, shortfall, magnitude = played + 1, best, 0.0
             if terminated or truncated:
-                break
-            for axis in range(len(x)):
-                x[axis] = x_next[axis]
-        played += 1
-        log[row, 2], full = size(memory)
-    return played, full, FINE, 0, 0.0
+                h = 0
+                if on_episode_end is not None:
+                    due = on_episode_end(memory)
+            if size is not None:
+                log[row, CELLS], full = size(memory)
+    return h, played, due, full, FINE
 
 
-_lean_episodes = lean(_episodes)
-
-
-@kernel
-def _compiled_episodes(*arguments: Any) -> tuple[int, bool, int, int, float]:
-    return _lean_episodes(*arguments)
+_lean_rounds = lean(_rounds)
 
 
 @kernel
-def _unknown_size(memory: Any) -> tuple[float, bool]:
-    return math.nan, False
+def _compiled_rounds(*arguments: Any) -> tuple[int, int, bool, bool, int]:
+    return _lean_rounds(*arguments)
 
 
 class Loop:
-    """An agent joined to an environment. `log` has a row per checkpoint: rewards, expected rewards, cells."""
+    """An agent joined to an environment.
+
+    `log` has a row per checkpoint: the reward and the regret since the one before, and the agent's latest size.
+    Regret is the sum of the environment's action gaps, if it has them. Otherwise a round's regret is `best` less
+    its expected rewards. `seen` has the steps played, the lowest and the highest expected reward, and the first
+    reward other than 0.
+    """
 
     def __init__(
         self,
@@ -107,122 +127,56 @@ class Loop:
         env_rng: np.random.Generator,
         agent_rng: np.random.Generator,
         checkpoints: Ints,
+        best: float = math.nan,
     ) -> None:
-        self.played = 0
-        self.log = np.zeros((len(checkpoints), 3))
-        self._agent = agent
-        self._params = env.params if isinstance(env, KernelEnvironment) else env
-        self._vectors = np.zeros(task.state_dim), np.zeros(task.action_dim), np.zeros(task.state_dim)
-        self._rest = (env_rng, agent_rng, *self._vectors, checkpoints, self.log, task.horizon)
-        self._play = _join(env, agent)
+        self.task, self.checkpoints, self.played, self._h = task, checkpoints, 0, 0
+        self.log = np.full((len(checkpoints), 3), [0, 0, math.nan])
+        self.seen = np.array([0, math.inf, -math.inf, 0, 0, 0])
+        self._env = world = env if isinstance(env, KernelEnvironment) else PlainEnvironment(env)
+        self.player: Any = agent if isinstance(agent, KernelAgent) else PlainAgent(agent)
+        self._gap = world.action_gap if getattr(env, "action_gap", None) else None
+        self._params = getattr(world, "params", None)
+        x, a = vector_for(task.state_dim, task.states), vector_for(task.action_dim, task.actions)
+        self._vectors = x, a, x.copy()
+        limits = (task.states or 2) - 1, (task.actions or 2) - 1, task.horizon * task.episodic
+        scoring = checkpoints, self.log, self.seen, 0.0 if self._gap else best
+        self._rest = (*self._vectors, env_rng, agent_rng, *scoring, *limits)
+        player = self.player.act, self.player.learn, self.player.on_episode_end, self.player.size
+        functions = world.reset, world.step, self._gap, *player
+        self._play = link(_rounds, _compiled_rounds, functions, (*self._arguments(), 0))
+
+    @property
+    def expected(self) -> bool:
+        """Whether the environment reports expected rewards."""
+        return self._env.reports_expected or bool(self.seen[NOISE])
+
+    @property
+    def regret_kind(self) -> str:
+        return "expected" if self._gap or self.expected else "realised"
 
     def play(self, until: int) -> None:
-        """Play on to episode `until`. How a run is cut into calls makes no difference to it."""
-        agent: Any = self._agent
+        """Play on to round `until`. How a run is cut into calls makes no difference to it."""
         while self.played < until:
-            memory = tuple(agent.memory) if isinstance(agent, KernelAgent) else agent
-            self.played, full, fault, h, reward = self._play(self._params, memory, *self._rest, self.played, until)
+            self._h, self.played, due, full, fault = self._play(*self._arguments(), until)
             if fault:
-                raise ValueError(f"episode {self.played + 1}, step {h}: {self._explain(fault, reward)}")
+                where = f"episode {self.played + 1}, step {self._h}" if self.task.episodic else f"step {self.played}"
+                raise ValueError(f"{where}: {self._explain(fault)}")
+            if due:
+                self.player.memory = self.player.plan(tuple(self.player.memory))
             if full:
-                agent.memory = agent.grow(memory)
+                self.player.memory = self.player.grow(tuple(self.player.memory))
 
-    def _explain(self, fault: int, reward: float) -> str:
-        x, a, x_next = self._vectors
+    def _arguments(self) -> tuple[Any, ...]:
+        return self._params, tuple(self.player.memory), *self._rest, self._h, self.played
+
+    def _explain(self, fault: int) -> str:
+        x, a, x_next = map(shown, self._vectors)
         if fault == BAD_REWARD:
-            return f"the environment's reward is {reward}, and must be finite"
+            return f"the environment's reward is {self.seen[LATEST]}, and must be finite"
         if fault == BAD_ACTION:
-            return f"the agent's action is {a}, and must lie in [0, 1] on every axis"
-        return f"the environment's state is {x if fault == BAD_STATE else x_next}, and must lie in [0, 1] on every axis"
+            return f"the agent's action is {a}, and {extent(self.task.actions)}"
+        return f"the environment's state is {x if fault == BAD_STATE else x_next}, and {extent(self.task.states)}"
 
 
-def _join(env: Environment | KernelEnvironment, agent: Agent | KernelAgent) -> Function:
-    """The loop, with its five functions filled in."""
-    world: tuple[Function, ...] = (_reset, _step)
-    player: tuple[Function, ...] = (_act, _learn, _size)
-    params = memory = None
-    if isinstance(env, KernelEnvironment):
-        world, params = (env.reset, env.step), env.params
-    if isinstance(agent, KernelAgent):
-        player, memory = (agent.act, agent.learn, agent.size or _unknown_size), tuple(agent.memory)
-    key = (world, player, _layout(params), _layout(memory))
-    if key not in _JOINED:
-        _JOINED[key] = _bind(world + player, numba.typeof(params), numba.typeof(memory))
-    return _JOINED[key]
-
-
-def _layout(value: Any) -> Hashable:
-    """What decides a value's numba type. Asking numba itself would add a fifth to a short trial."""
-    if isinstance(value, np.ndarray):
-        return value.dtype, value.ndim, value.flags.num
-    return (type(value), *map(_layout, value)) if isinstance(value, tuple) else numba.typeof(value)
-
-
-def _bind(functions: tuple[Any, ...], params: Any, memory: Any) -> Function:
-    """Kernels enter the compiled loop as function pointers, so an edit to one never leaves a stale loop."""
-    signatures = (
-        types.void(params, _VECTOR, _RNG),
-        types.Tuple((_REAL, _REAL, _FLAG, _FLAG))(params, _STEP, _VECTOR, _VECTOR, _VECTOR, _RNG),
-        types.void(memory, _STEP, _VECTOR, _VECTOR, _RNG),
-        types.void(memory, _STEP, _VECTOR, _VECTOR, _REAL, _VECTOR, _FLAG, _FLAG),
-        types.Tuple((_REAL, _FLAG))(memory),
-    )
-    entries: list[Any] = [_entry(f, s) if is_jitted(f) else f for f, s in zip(functions, signatures, strict=True)]
-    if not all(map(is_jitted, functions)):
-        return partial(_episodes, *entries)
-    pointers = tuple(map(types.FunctionType, signatures))
-    states = (params, memory, _RNG, _RNG, _VECTOR, _VECTOR, _VECTOR)
-    counters = (types.int64[::1], types.float64[:, ::1], _STEP, _STEP, _STEP)
-    loop = _compiled_episodes.compile((types.StarArgTuple(pointers + states + counters),))  # type: ignore[attr-defined]
-    return lambda *arguments: loop(functions + arguments)
-
-
-def _entry(function: Any, signature: Any) -> Function:
-    """The kernel, compiled for exactly `signature`. Calling this skips numba's costly look at the arguments."""
-    entry: Function = function.compile(signature)
-    returns = function.overloads[signature.args].signature.return_type  # its own, if it was ever called directly
-    if isinstance(returns, types.BaseTuple):
-        returns = types.Tuple([types.unliteral(item) for item in returns])
-    if returns != signature.return_type:
-        raise TypeError(f"the kernel {function.__name__} must return {signature.return_type}, not {returns}")
-    return entry
-
-
-# Python classes, in the kernels' form. They get copies of the loop's vectors, so they may keep or change them.
-
-
-def _reset(env: Environment, x: Floats, rng: np.random.Generator) -> None:
-    _fill(x, env.reset(rng), "the environment's state")
-
-
-def _step(
-    env: Environment, h: int, x: Floats, a: Floats, x_next: Floats, rng: np.random.Generator
-) -> tuple[float, float, bool, bool]:
-    state, reward, terminated, truncated, expected = Outcome(*env.step(h, x.copy(), a.copy(), rng))
-    _fill(x_next, state, "the environment's state")
-    reward = _number(reward)
-    return reward, reward if expected is None else _number(expected), bool(terminated), bool(truncated)
-
-
-def _act(agent: Agent, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> None:
-    _fill(a, agent.act(h, x.copy()), "the agent's action")
-
-
-def _learn(agent: Agent, h: int, x: Floats, a: Floats, reward: float, x_next: Floats, *ending: bool) -> None:
-    agent.learn(h, x.copy(), a.copy(), reward, x_next.copy(), *ending)
-
-
-def _size(agent: Agent) -> tuple[float, bool]:
-    return getattr(agent, "cells", math.nan), False
-
-
-def _fill(vector: Floats, given: ArrayLike | None, what: str) -> None:
-    numbers = np.asarray(given, dtype=float)
-    if given is None or numbers.size != len(vector):
-        raise ValueError(f"{what} must be a vector of length {len(vector)}, not {given!r}")
-    vector[:] = numbers.ravel()
-
-
-def _number(reward: Any) -> float:
-    """A reward computed from one-dimensional states is often an array of one number."""
-    return reward if isinstance(reward, float) else np.asarray(reward, dtype=float).item()
+def extent(count: int | None) -> str:
+    return f"must be a whole number from 0 to {count - 1}" if count else "must lie in [0, 1] on every axis"

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from rlstruct.algos.online.adamb_plus import adamb_plus
 from rlstruct.algos.online.shared.quadratics import climb, degrees, evaluate, expand, regress, restrict
 from rlstruct.core.errors import InputError
-from rlstruct.settings.online import checkpoints, task_of
-from rlstruct.settings.shared.interaction import Task
+from rlstruct.settings.shared.interaction import Task, task_of
 from rlstruct.settings.shared.loop import Loop
+from rlstruct.settings.shared.training import checkpoints
 
 SEEDS = st.integers(0, 1000)
 

@@ -17,9 +17,9 @@ from rlstruct.algos.online.shared import forest
 from rlstruct.algos.online.unif_mb import unif_mb
 from rlstruct.algos.online.unif_ql import unif_ql
 from rlstruct.core.errors import InputError
-from rlstruct.settings.online import checkpoints, task_of
-from rlstruct.settings.shared.interaction import Task
+from rlstruct.settings.shared.interaction import Task, task_of
 from rlstruct.settings.shared.loop import Loop
+from rlstruct.settings.shared.training import checkpoints
 
 AGENTS = [adaql, adamb, unif_ql, unif_mb]
 

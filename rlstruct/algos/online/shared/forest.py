@@ -107,6 +107,7 @@ class Grid:
 
 def plant(task: Task, rng: np.random.Generator, grid: Grid | None, ceilings: Floats, **rules: float) -> Memory:
     """A forest at the start: one region per step that will split, or the whole of a uniform grid."""
+    task.require_cubes()
     roots = grid or Grid()
     states, actions = roots.points**task.state_dim, roots.points**task.action_dim
     cells, regions = task.horizon * states, task.horizon * states * actions

@@ -22,10 +22,10 @@ _needs = lean(needs)
 def ceilings(task: Task, start: Start) -> Floats:
     """Where values start. With rewards in [0, 1] it is H - h for "remaining", and H for "horizon".
 
-    "unscaled" is the number H whatever the rewards are, as in the authors' code.
+    "unscaled" is H times the span, wherever the rewards lie, as in the authors' code.
     """
     if start == "unscaled":
-        return np.full(task.horizon, float(task.horizon))
+        return np.full(task.horizon, task.horizon * task.reward_span)
     return task.ceilings + (start == "horizon") * task.reward_span * np.arange(task.horizon)
 
 
@@ -52,6 +52,14 @@ def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator)
     width = forest.cells[forest.regions[chosen].cell].width
     for axis in range(len(a)):
         a[axis] = forest.actions[chosen, axis] + (width * (rng.random() - 0.5) if head.adaptive else 0.0)
+
+
+@lean
+def act_greedily(memory: Memory, h: int, x: Floats, a: Floats) -> None:
+    forest = Forest(*memory)
+    best = best_at(forest, h, x)[0]
+    for axis in range(len(a)):
+        a[axis] = forest.actions[best, axis]
 
 
 @lean

@@ -1,0 +1,75 @@
+"""Fill the interaction loop in with an environment's and an agent's functions.
+
+Kernels enter the compiled loop as function pointers, so an edit to one never leaves a stale loop.
+"""
+
+from collections.abc import Callable, Hashable
+from functools import lru_cache, partial
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.extending import is_jitted
+
+_TYPES: dict[Hashable, Any] = {}
+
+
+def link(
+    loop: Callable[..., Any], compiled: Any, functions: tuple[Any, ...], arguments: tuple[Any, ...]
+) -> Callable[..., Any]:
+    """`loop(*functions, ...)` for arguments like these, or `compiled` if every function is a kernel or None."""
+    kernels = tuple(f if is_jitted(f) else None for f in functions)
+    if not any(kernels):
+        return partial(loop, *functions)
+    if (layout := _layout(arguments)) not in _TYPES:
+        _TYPES[layout] = tuple(map(numba.typeof, arguments))
+    # A kernel may have been recompiled in place since the last run, so its machine code is part of the key.
+    code = tuple(overload.entry_point for f in kernels if f for overload in f.overloads.values())
+    typed, entries, whole = _compile(compiled if kernels == functions else None, kernels, layout, code)
+    if whole:
+        return lambda *arguments: whole(typed + arguments)
+    return partial(loop, *(entry or f for entry, f in zip(entries, functions, strict=True)))
+
+
+def _layout(value: Any) -> Any:
+    """What decides a value's numba type. Asking numba itself would add a fifth to a short trial."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.num
+    if isinstance(value, tuple):
+        return type(value), *map(_layout, value)
+    return type(value) if isinstance(value, int | float | np.random.Generator | None) else numba.typeof(value)
+
+
+@lru_cache(maxsize=64)
+def _compile(compiled: Any, kernels: tuple[Any, ...], layout: Hashable, _code: Hashable) -> tuple[Any, Any, Any]:
+    """The kernels with the types that the loop needs, their entry points, and the compiled loop's, if it is given.
+
+    A call to an entry point skips numba's costly look at the arguments.
+    """
+    params, memory, x, a, _, rng = _TYPES[layout][:6]
+    h, real, flag = types.int64, types.float64, types.boolean
+    signatures = (
+        types.void(params, x, rng),  # reset
+        types.Tuple((real, real, flag, flag))(params, h, x, a, x, rng),  # step
+        real(params, h, x, a),  # action_gap
+        types.void(memory, h, x, a, rng),  # act
+        types.void(memory, h, x, a, real, x, flag, flag),  # learn
+        flag(memory),  # on_episode_end
+        types.Tuple((real, flag))(memory),  # size
+    )
+    typed = tuple(f and _typed(f, signature) for f, signature in zip(kernels, signatures, strict=True))
+    entries = [f and f.compile(signature) for f, signature in zip(typed, signatures, strict=True)]
+    pointers = tuple(types.FunctionType(s) if f else types.none for f, s in zip(typed, signatures, strict=True))
+    return typed, entries, compiled and compiled.compile((types.StarArgTuple(pointers + _TYPES[layout]),))
+
+
+def _typed(function: Any, signature: Any) -> Any:
+    """A kernel that was compiled before may return other types, such as an int for a reward. A copy converts them."""
+    function.compile(signature)
+    returns = function.overloads[signature.args].signature.return_type
+    if isinstance(returns, types.BaseTuple):
+        returns = types.Tuple([types.unliteral(item) for item in returns])
+    if types.unliteral(returns) == signature.return_type:
+        return function
+    return numba.jit(**function.targetoptions)(function.py_func)
