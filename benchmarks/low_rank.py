@@ -65,7 +65,7 @@ def log_factors() -> Iterator[tuple[str, ...]]:
         found = []
         for seed in range(seeds):
             mdp = tucker(np.random.default_rng([seed, 77]), size=size, horizon=5)
-            _, Q = learner(HorizonSimulator(mdp, np.random.default_rng(seed), budget), np.random.default_rng(seed + 9))
+            Q = learner(HorizonSimulator(mdp, np.random.default_rng(seed), budget), np.random.default_rng(seed + 9)).Q
             first, last = (Q[h] - mdp.backup(h, mdp.optimal_values()[h + 1]) for h in (0, 4))
             found.append([np.sqrt(np.mean(last**2)), np.abs(last).max(), first.mean()])
         rms, worst, bias = np.median(found, axis=0)

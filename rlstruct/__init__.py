@@ -28,9 +28,9 @@ if TYPE_CHECKING:  # these also tell `sources` what a plug-in may depend on
     from rlstruct.mdp.horizon_model import FiniteHorizonMDP as FiniteHorizonMDP
     from rlstruct.mdp.planners.batch import solve_many as solve_many
     from rlstruct.mdp.sampling.generative_model import GenerativeModel as GenerativeModel
+    from rlstruct.settings.shared.answer import Answer as Answer
     from rlstruct.settings.shared.interaction import KernelAgent as KernelAgent
     from rlstruct.settings.shared.interaction import KernelEnvironment as KernelEnvironment
-    from rlstruct.settings.shared.scoring import Answer as Answer
 
 _HOMES = {
     "Infeasible": "core.errors",
@@ -57,7 +57,7 @@ _HOMES = {
     "run": "api.runner",
     "KernelAgent": "settings.shared.interaction",
     "KernelEnvironment": "settings.shared.interaction",
-    "Answer": "settings.shared.scoring",
+    "Answer": "settings.shared.answer",
     "GenerativeModel": "mdp.sampling.generative_model",
     "FiniteHorizonMDP": "mdp.horizon_model",
 }

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
+from annotated_types import Ge, Le
 from numpy.typing import ArrayLike
 
 from rlstruct.core.arrays import Bools, Floats, Ints
 from rlstruct.core.errors import InputError
 from rlstruct.mdp import FiniteMDP
-from rlstruct.mdp.sampling.mixtures import Laws
+from rlstruct.mdp.planners.induction import backward_induction
+from rlstruct.mdp.sampling.laws import Laws
 
-MOST_STEPS = 10_000
+StepCount = Annotated[int, Ge(1), Le(10_000)]  # a horizon
 MOST_ENTRIES = 300_000_000  # of Q[h, s, a], which a learner returns whole
 
 
@@ -22,7 +24,7 @@ def check_size(horizon: int, states: int, actions: int) -> None:
 
 
 @dataclass(frozen=True)
-class Step:
+class MixtureStep:
     """The pair (s, a) is a mixture: its part j has `weights[s, a, j]`, `rewards[s, a, j]` and the law `rows[s, a, j]`.
 
     Each array has three axes, and is broadcast along those of length 1. Where `bernoulli[s, a, 0]` holds, the
@@ -64,10 +66,26 @@ class Step:
 
 
 class FiniteHorizonMDP:
-    """P[h, s, a, s_next] and r[h, s, a], where r is -inf if s lacks the action a. Steps count from 0.
+    """An MDP whose steps may differ. They count from 0.
 
-    Where `bernoulli` (broadcast to r) holds, a reward is a coin with that mean. A learner may choose a pair
-    that is `forbidden[s, a]`, but cannot sample it.
+    Parameters
+    ----------
+    P
+        P[h, s, a, s_next]. Each P[h] may be sparse, as for `FiniteMDP`.
+    r
+        The mean rewards r[h, s, a], which are -inf where s lacks the action a.
+    bernoulli
+        Where it holds (broadcast to r), a reward is 0 or 1. Elsewhere it is its mean.
+    forbidden
+        A learner may choose a pair that is `forbidden[s, a]`, but cannot sample it.
+
+    Examples
+    --------
+    >>> import rlstruct
+    >>> stay = [[[1], [1]]]  # one state, with two actions
+    >>> mdp = rlstruct.FiniteHorizonMDP([stay, stay], r=[[[1, 0]], [[0, 2]]])
+    >>> mdp.optimal_values().tolist()
+    [[3.0], [2.0], [0.0]]
     """
 
     def __init__(self, P: Any, r: ArrayLike, *, bernoulli: ArrayLike = False, forbidden: ArrayLike = False) -> None:
@@ -78,16 +96,16 @@ class FiniteHorizonMDP:
         if any((table.allowed != tables[0].allowed).any() for table in tables):
             raise InputError("a state must have the same actions at every step")
         coins = np.broadcast_to(bernoulli, r.shape)
-        self._hold(list(map(Step.of_table, tables, coins)), tables[0].allowed, forbidden)
+        self._hold(list(map(MixtureStep.of_table, tables, coins)), tables[0].allowed, forbidden)
 
     @classmethod
-    def of_steps(cls, steps: Sequence[Step], allowed: Bools) -> Self:
+    def of_steps(cls, steps: Sequence[MixtureStep], allowed: Bools) -> Self:
         """From steps that are right by construction."""
         mdp = cls.__new__(cls)
         mdp._hold(steps, allowed, False)
         return mdp
 
-    def _hold(self, steps: Sequence[Step], allowed: Bools, forbidden: ArrayLike) -> None:
+    def _hold(self, steps: Sequence[MixtureStep], allowed: Bools, forbidden: ArrayLike) -> None:
         self.steps, self.horizon = tuple(steps), len(steps)
         self.states, self.actions = allowed.shape
         check_size(self.horizon, self.states, self.actions)
@@ -101,7 +119,7 @@ class FiniteHorizonMDP:
         arrays = {id(x): x for step in distinct for x in (step.laws.matrix, step.rows, step.weights, step.rewards)}
         self.nbytes = 2 * allowed.size + 16 * sum(x.size for x in arrays.values())  # with the alias tables
 
-    def _reward_bounds(self, step: Step) -> list[float]:
+    def _reward_bounds(self, step: MixtureStep) -> list[float]:
         if step.bernoulli.all():
             return [0.0, 1.0]
         means = step.backup(np.zeros(self.states))[self.allowed]
@@ -113,25 +131,9 @@ class FiniteHorizonMDP:
         return Q if self.allowed.all() else np.where(self.allowed, Q, -np.inf)
 
     def optimal_values(self) -> Floats:
-        """V*[h, s] by backward induction, with a last row of zeros."""
-        values = np.zeros((self.horizon + 1, self.states))
-        for h in reversed(range(self.horizon)):
-            values[h] = self.backup(h, values[h + 1]).max(axis=1)
-        return values
+        """V*[h, s], with a last row of zeros."""
+        return backward_induction(lambda h, V: self.backup(h, V).max(axis=1), self.horizon, self.states)
 
     def evaluate(self, policy: Ints) -> Floats:
         """V[h, s] of the actions `policy[h, s]`, with a last row of zeros."""
-        values = np.zeros((self.horizon + 1, self.states))
-        for h in reversed(range(self.horizon)):
-            values[h] = np.add(*self.steps[h].under(policy[h], values[h + 1]))
-        return values
-
-    def checked_policy(self, policy: ArrayLike, first: int = 0) -> Ints:
-        """The policy as integers. Its steps from `first` on must hold actions that their states have."""
-        policy = np.asarray(policy)
-        if policy.shape == (self.horizon, self.states):
-            used = policy[first:]
-            whole = ((used >= 0) & (used < self.actions) & (used == np.floor(used))).all()
-            if whole and self.allowed[np.arange(self.states), used.astype(np.int64)].all():
-                return policy.astype(np.int64)
-        raise ValueError(f"a policy must hold a valid action for each step and state: {self.horizon} x {self.states}")
+        return backward_induction(lambda h, V: np.add(*self.steps[h].under(policy[h], V)), self.horizon, self.states)

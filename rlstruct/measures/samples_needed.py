@@ -4,11 +4,14 @@ import math
 from itertools import count
 from typing import Literal
 
+from rlstruct.core.crossing import crossing
 from rlstruct.core.errors import Infeasible, InputError
 from rlstruct.core.registry import setting
 from rlstruct.core.trial import Scores, Trial
+from rlstruct.mdp.horizon_model import StepCount
 from rlstruct.parameters import MOST_SAMPLES, Budget, NonNegative
-from rlstruct.settings.finite_horizon import Horizon, play
+from rlstruct.settings.finite_horizon import play, scores_by_step
+from rlstruct.settings.shared.prior_knowledge import TOLD_COLUMNS, tell
 
 WIDEST_JUMP, NARROWEST_JUMP, OVERSHOOT = 16, 1.4, 1.25
 
@@ -17,7 +20,7 @@ WIDEST_JUMP, NARROWEST_JUMP, OVERSHOOT = 16, 1.4, 1.25
     "finite_horizon",
     "finite",
     algos="finite_horizon",
-    columns={"needed": "Samples needed", "attempts": "Attempts"},
+    columns={"needed": "Samples needed", "attempts": "Attempts"} | TOLD_COLUMNS,
     infinite=["needed"],
 )
 def samples_needed(
@@ -27,7 +30,7 @@ def samples_needed(
     score: Literal["q_error", "policy_loss"] = "q_error",
     start: Budget = 10**6,
     most: Budget = MOST_SAMPLES,
-    horizon: Horizon | None = None,
+    horizon: StepCount | None = None,
 ) -> Scores:
     """Search, with fresh samples at each attempt, for the budget at which `score` falls to `target`.
 
@@ -37,7 +40,8 @@ def samples_needed(
     low, high, budget = (0, math.inf), (0, 0.0), min(start, most)  # a budget and its score, on each side
     for attempt in count(1):
         try:
-            by_step = play(trial, budget, horizon, attempt)[1][score]
+            losses, errors = scores_by_step(trial, play(trial, budget, horizon, attempt)[0], horizon)
+            by_step = errors if score == "q_error" else losses
             found = math.nan if by_step is None else float(by_step.max())
         except Infeasible:
             found = math.inf
@@ -47,7 +51,9 @@ def samples_needed(
         if low[0] == most or high[0] == 1 or 0 < high[0] <= 2 * low[0]:
             break
         budget = round(math.sqrt(low[0] * high[0])) or min(max(_next_budget(budget, found, target), 1), most)
-    return {"needed": _crossing(low, high, target), "attempts": attempt}
+    needed = crossing([low[0], high[0]], [low[1], high[1]], target) if low[0] and high[0] else high[0] or math.inf
+    trial.extras = {}  # a learner's own numbers would be those of an arbitrary attempt
+    return {"needed": float(needed), "attempts": attempt, **tell(trial)[1]}
 
 
 def _next_budget(budget: int, found: float, target: float) -> int:
@@ -55,11 +61,3 @@ def _next_budget(budget: int, found: float, target: float) -> int:
     ratio = max(found / target, target / found) if found and target else 1.25
     jump = min(max(OVERSHOOT * min(ratio, WIDEST_JUMP) ** 2, NARROWEST_JUMP), WIDEST_JUMP)
     return math.ceil(budget * jump) if found > target else math.floor(budget / jump)
-
-
-def _crossing(low: tuple[int, float], high: tuple[int, float], target: float) -> float:
-    if not (low[0] and high[0]):
-        return float(high[0] or math.inf)
-    smooth = high[1] > 0 and math.isfinite(low[1])
-    share = math.log(low[1] / target) / math.log(low[1] / high[1]) if smooth else 0.5
-    return float(low[0] * (high[0] / low[0]) ** share)

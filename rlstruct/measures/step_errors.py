@@ -4,14 +4,17 @@ import numpy as np
 
 from rlstruct.core.registry import setting
 from rlstruct.core.trial import Scores, Trial
+from rlstruct.mdp.horizon_model import StepCount
 from rlstruct.parameters import Budget
-from rlstruct.settings.finite_horizon import SCORES, Horizon, play, solved
+from rlstruct.settings.finite_horizon import SCORES, play, scores_by_step
+from rlstruct.settings.shared.prior_knowledge import TOLD_COLUMNS
 
 
-@setting("finite_horizon", "finite", algos="finite_horizon", columns={"steps_to_go": "Steps to go", **SCORES})
-def step_errors(trial: Trial, *, budget: Budget, horizon: Horizon | None = None) -> Scores:
+@setting(
+    "finite_horizon", "finite", algos="finite_horizon", columns={"steps_to_go": "Steps to go"} | SCORES | TOLD_COLUMNS
+)
+def step_errors(trial: Trial, *, budget: Budget, horizon: StepCount | None = None) -> Scores:
     """The scores of `finite_horizon`, with a row for each step."""
-    _, by_step = play(trial, budget, horizon)
-    return {"steps_to_go": np.arange(trial.once(solved, horizon)[0].horizon) + 1} | {
-        name: None if x is None else x[::-1] for name, x in by_step.items()
-    }
+    answer, told = play(trial, budget, horizon)
+    losses, errors = (None if x is None else x[::-1] for x in scores_by_step(trial, answer, horizon))
+    return {"steps_to_go": np.arange(len(answer.policy)) + 1, "policy_loss": losses, "q_error": errors, **told}

@@ -10,7 +10,7 @@ from rlstruct.mdp.sampling.binomial import binomial
 def draws(n, p, size):
     state, out = np.uint64(12345), np.empty(size, np.int64)
     for i in range(size):
-        out[i], state = binomial(n, p, state)
+        out[i], state = binomial(n, p, 1 - p, state)
     return out
 
 

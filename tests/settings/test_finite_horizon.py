@@ -5,7 +5,7 @@ import rlstruct
 from rlstruct.core.errors import InputError
 from rlstruct.envs.finite.garnet import garnet
 from rlstruct.mdp.horizon_model import FiniteHorizonMDP
-from rlstruct.settings.finite_horizon import solved
+from rlstruct.settings.finite_horizon import with_horizon
 
 
 def two_payments():
@@ -36,12 +36,14 @@ def test_each_form_of_answer_is_scored(run):
 
 def test_a_finite_mdp_has_the_values_that_the_planner_gives():
     mdp = garnet(np.random.default_rng(0), states=40)
-    np.testing.assert_allclose(solved(mdp, 7)[1][:7], rlstruct.solve_finite_horizon(mdp, 7).values[:7])
+    np.testing.assert_allclose(
+        with_horizon(mdp, 7).optimal_values()[:7], rlstruct.solve_finite_horizon(mdp, 7).values[:7]
+    )
 
 
 def test_a_horizon_cannot_contradict_the_instance():
     with pytest.raises(InputError, match=r"env\.horizon"):
-        solved(two_payments(), 4)
+        with_horizon(two_payments(), 4)
 
 
 def test_a_small_budget_is_infeasible_and_never_rounded_up(run):

@@ -59,7 +59,7 @@ def test_an_invalid_policy_is_not_scored(score, policy):
 
 def test_the_table_says_what_a_learner_was_told(run):
     table = run("average_reward", "env=wang_hard", "algo=wbg", "algo.mixing=t_minorize,t_mix,bias_span,3", *QUIET)
-    assert table.told.tolist() == pytest.approx([10, 7, 10, np.nan], nan_ok=True)
+    assert table.told.tolist() == pytest.approx([10, 7, 10, 3])
 
 
 def test_the_bias_span_stands_in_where_a_policy_never_mixes(run):

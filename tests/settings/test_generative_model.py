@@ -42,9 +42,13 @@ def test_every_learner_learns_from_a_function_and_counts_its_calls(algo, batched
         return sample(state, action, rng, size)
 
     params = ({"mixing": 1} if algo in TOLD else {}) | ({"gamma": 0.9} if algo == "pmbp" else {})
-    result = learn(algo, GenerativeModel(counted, TRUTH.r, batched=batched), budget=4000, **params)
-    assert 2000 < sum(sizes) == result.samples <= 4000
-    assert rlstruct.evaluate_average(TRUTH, result.policy)[0] > 0.75  # of 0.9; a uniform policy earns 0.67
+    model, gains = GenerativeModel(counted, TRUTH.r, batched=batched), []
+    for seed in range(40 if algo in ("pi_learning", "mirror_descent") else 2):  # a randomised policy varies widely
+        sizes.clear()
+        result = learn(algo, model, budget=4000, seed=seed, **params)
+        assert 2000 < sum(sizes) == result.samples <= 4000
+        gains.append(rlstruct.evaluate_average(TRUTH, result.policy)[0])
+    assert np.mean(gains) > 0.75  # of 0.9; a uniform policy earns 0.67
 
 
 def test_a_seed_repeats_a_result():

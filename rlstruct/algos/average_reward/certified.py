@@ -14,12 +14,13 @@ from annotated_types import Ge, Gt, Le
 from rlstruct.algos.average_reward.shared.allocation import by_expected_loss, by_width, top_up, winners_curse
 from rlstruct.algos.average_reward.shared.certificate import Anchor, Certificate
 from rlstruct.algos.average_reward.shared.chain import Chain, out_of_reach
+from rlstruct.algos.average_reward.shared.solved_model import SolvedModel, solve_model
 from rlstruct.core.arrays import Ints
 from rlstruct.core.errors import Infeasible
 from rlstruct.core.registry import algorithm
-from rlstruct.mdp.tally import Plan, Tally, plan
+from rlstruct.mdp.tally import Tally
 from rlstruct.parameters import OpenFraction, Positive
-from rlstruct.settings.shared.scoring import Answer
+from rlstruct.settings.shared.answer import Answer
 from rlstruct.settings.shared.simulator import Simulator
 
 FIRST_SHARE = 0.1  # of a budget, spread evenly before anything is known
@@ -68,11 +69,11 @@ def certified(
 
     estimate = _estimate(sim, tally)
     charge = debias * (1 - _doubt(sim, tally, estimate, guard)) * winners_curse(tally, estimate)
-    policy = plan(estimate.rows, estimate.rewards - charge[:, None], estimate.gamma, _accuracy(sim)).policy
+    policy = solve_model(estimate.rows, estimate.rewards - charge[:, None], estimate.gamma, _accuracy(sim)).policy
     return _answer(sim, estimate, policy, Certificate(tally, estimate, delta).loss_bound(policy))
 
 
-def _doubt(sim: Simulator, tally: Tally, estimate: Plan, guard: float) -> float:
+def _doubt(sim: Simulator, tally: Tally, estimate: SolvedModel, guard: float) -> float:
     """How far to distrust first-order reasoning. At 1, as on a model with several gains, this is the plug-in method."""
     return min(guard * out_of_reach(tally, estimate) * math.sqrt(sim.pairs / sim.used), 1)
 
@@ -114,9 +115,9 @@ def _reach_target(sim: Simulator, rng: np.random.Generator, epsilon: float, delt
     return _answer(sim, estimate, estimate.policy, bound, reached)
 
 
-def _estimate(sim: Simulator, tally: Tally) -> Plan:
+def _estimate(sim: Simulator, tally: Tally) -> SolvedModel:
     gamma = 1.0 if sim.gamma is None else sim.gamma
-    return plan(tally.rows(tally.frequency), sim.unit_rewards, gamma, _accuracy(sim))
+    return solve_model(tally.rows(tally.frequency), sim.unit_rewards, gamma, _accuracy(sim))
 
 
 def _accuracy(sim: Simulator) -> float:
@@ -124,17 +125,17 @@ def _accuracy(sim: Simulator) -> float:
     return 1e-3 / math.sqrt(sim.used)
 
 
-def _look(sim: Simulator, tally: Tally) -> tuple[Plan, Chain]:
+def _look(sim: Simulator, tally: Tally) -> tuple[SolvedModel, Chain]:
     estimate = _estimate(sim, tally)
     return estimate, Chain(estimate, horizon=sim.used / sim.pairs)
 
 
 def _unit(sim: Simulator) -> float:
-    """What one unit of a plan's level is worth in the user's gain or value."""
+    """What one unit of a solved model's level is worth in the user's gain or value."""
     return sim.reward_span / (1 - (sim.gamma or 0))
 
 
-def _answer(sim: Simulator, estimate: Plan, policy: Ints, bound: float, reached: bool | None = None) -> Answer:
+def _answer(sim: Simulator, estimate: SolvedModel, policy: Ints, bound: float, reached: bool | None = None) -> Answer:
     gain = sim.lowest_reward + sim.reward_span * estimate.level
     values = None if sim.gamma is None else gain / (1 - sim.gamma)
     return Answer(policy, gain=gain, values=values, loss_bound=bound * _unit(sim), certified=reached)

@@ -13,8 +13,7 @@ per pair, K = sqrt(n), which is K = H / eps at the rate n = H^2 / eps^2, and a p
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from annotated_types import Le
@@ -24,15 +23,14 @@ from rlstruct.core.errors import Infeasible, InputError
 from rlstruct.core.kernels import kernel
 from rlstruct.core.registry import algorithm
 from rlstruct.parameters import MOST_SAMPLES, Count, OpenFraction, Positive
-from rlstruct.settings.shared.scoring import Answer
+from rlstruct.settings.shared.answer import Answer
 from rlstruct.settings.shared.simulator import Simulator
 
 PILOT_SHARE = 0.1
 AIM = 0.8  # the share of the rest that the run aims to spend, since the pilot's forecast is rough
 
 
-@dataclass(frozen=True)
-class Run:
+class HalpernIterate(NamedTuple):
     Q: Floats
     T: Floats
     demand: float  # the sum of m_k / c
@@ -52,27 +50,27 @@ def halpern(
     It spends the budget; or, given `epsilon` and `delta`, stops by its own rule.
     """
     if epsilon is None:
-        run = _within_budget(sim, min(max_iterations, math.isqrt(sim.per_pair())))
+        last = _within_budget(sim, min(max_iterations, math.isqrt(sim.per_pair())))
     else:
-        run = _to_target(sim, epsilon / sim.reward_span / 16, delta, max_iterations)
-    gain = sim.lowest_reward + sim.reward_span * (run.T.max(axis=1) - run.Q.max(axis=1))
-    return Answer(run.Q.argmax(axis=1), gain=gain)
+        last = _to_target(sim, epsilon / sim.reward_span / 16, delta, max_iterations)
+    gain = sim.lowest_reward + sim.reward_span * (last.T.max(axis=1) - last.Q.max(axis=1))
+    return Answer(last.Q.argmax(axis=1), gain=gain)
 
 
-def _to_target(sim: Simulator, eps: float, delta: float, longest: int) -> Run:
-    def attempt(length: int, risk: float) -> Run:
+def _to_target(sim: Simulator, eps: float, delta: float, longest: int) -> HalpernIterate:
+    def attempt(length: int, risk: float) -> HalpernIterate:
         _refuse_slow(sim, length)
         c = 5 * math.log(2 * sim.pairs * (length + 1) / risk) / eps / eps
         return iterate(sim, length, lambda k, demand: math.ceil(min(c * demand, 2 * MOST_SAMPLES)))
 
     for number in range(1, longest.bit_length() + 1):
-        run = attempt(2 ** (number - 1), delta * 6 / (math.pi * number) ** 2)  # the risks sum to delta
-        if np.ptp(run.T[sim.allowed] - run.Q[sim.allowed]) <= 14 * eps:
-            return run
+        last = attempt(2 ** (number - 1), delta * 6 / (math.pi * number) ** 2)  # the risks sum to delta
+        if np.ptp(last.T[sim.allowed] - last.Q[sim.allowed]) <= 14 * eps:
+            return last
     raise Infeasible(f"its stopping rule is not met within {longest:,} iterations")
 
 
-def _within_budget(sim: Simulator, length: int) -> Run:
+def _within_budget(sim: Simulator, length: int) -> HalpernIterate:
     _refuse_slow(sim, length)
     pilot_length = length // 4 + 1
     each = int(PILOT_SHARE * sim.per_pair() / pilot_length)
@@ -94,20 +92,24 @@ def _refuse_slow(sim: Simulator, length: int) -> None:
         )
 
 
-def iterate(sim: Simulator, length: int, draws: Callable[[int, float], int]) -> Run:
+def iterate(sim: Simulator, length: int, draws: Callable[[int, float], int]) -> HalpernIterate:
     """`draws(k, m_k / c)` says how many draws per pair iteration k takes, but it takes at least one."""
-    Q, T, h, change = np.empty(sim.rewards.shape), sim.unit_rewards.copy(), np.zeros(sim.states), np.empty(sim.states)
+    Q, T, h, u = np.empty(sim.rewards.shape), sim.unit_rewards.copy(), np.zeros(sim.states), np.empty(sim.states)
     sums, total = T.reshape(-1), 0.0
     for k in range(1, length + 1):  # at k = 0 nothing changes, so nothing is drawn
-        demand = (k + 2) * (math.log(k + 2) * _anchor(T, k / (k + 2), Q, h, change)) ** 2
+        # 1. The anchored step towards Q_0 = 0, and the change u in h = max Q.
+        span = _anchored_step(T, k / (k + 2), Q, h, u)
+        # 2. The number of draws m_k, which shrinks with the span of u.
+        demand = (k + 2) * (math.log(k + 2) * span) ** 2
         total += demand
         m = max(1, draws(k, demand)) if demand else 1
-        sums += sim.sample(m).dot(change / m)
-    return Run(Q, T, total)
+        # 3. Recursive sampling: T gains the sample mean of u(s_next).
+        sums += sim.sample(m).dot(u / m)
+    return HalpernIterate(Q, T, total)
 
 
 @kernel
-def _anchor(T: Floats, weight: float, Q: Floats, h: Floats, change: Floats) -> float:
+def _anchored_step(T: Floats, weight: float, Q: Floats, h: Floats, u: Floats) -> float:
     """Set Q, h = max Q and the change in h. Returns the change's span."""
     low, high = np.inf, -np.inf
     for s in range(len(T)):
@@ -115,6 +117,6 @@ def _anchor(T: Floats, weight: float, Q: Floats, h: Floats, change: Floats) -> f
         for a in range(T.shape[1]):
             Q[s, a] = weight * T[s, a]
             best = max(best, Q[s, a])
-        change[s], h[s] = best - h[s], best
-        low, high = min(low, change[s]), max(high, change[s])
+        u[s], h[s] = best - h[s], best
+        low, high = min(low, u[s]), max(high, u[s])
     return high - low

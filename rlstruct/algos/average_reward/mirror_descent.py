@@ -14,12 +14,13 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from annotated_types import Le
 
-from rlstruct.algos.average_reward.shared.sum_tree import add_up, pick, plant, set_weight
+from rlstruct.algos.average_reward.shared.sum_tree import add_up, draw_index, set_weight, sum_tree
 from rlstruct.core.arrays import Floats, Ints
 from rlstruct.core.kernels import lean
 from rlstruct.core.registry import algorithm
 from rlstruct.parameters import MOST_SAMPLES, Positive
-from rlstruct.settings.shared.scoring import Answer, Told
+from rlstruct.settings.shared.answer import Answer
+from rlstruct.settings.shared.prior_knowledge import MixingTime
 from rlstruct.settings.shared.simulator import Simulator
 
 DRIFT = 1e4  # mu is normalised when its sum is this far from 1
@@ -27,7 +28,7 @@ LARGEST_EXPONENT = 300.0
 SMALLEST_WEIGHT = 1e-150  # so that no pair's weight underflows for good
 
 
-class Memory(NamedTuple):
+class MirrorDescentIterate(NamedTuple):
     rewards: Floats  # of each pair
     allowed: Ints  # the pairs
     h: Floats
@@ -45,7 +46,7 @@ def mirror_descent(
     sim: Simulator,
     rng: np.random.Generator,
     *,
-    mixing: Told = "t_mix",
+    mixing: MixingTime = "t_mix",
     epsilon: Positive | None = None,
     step_scale: Annotated[Positive, Le(1e6)] = 1,
 ) -> Answer:
@@ -68,13 +69,13 @@ def mirror_descent(
     return Answer(total / total.sum(axis=1, keepdims=True))
 
 
-def start(sim: Simulator, t_mix: float, eps: float) -> Memory:
+def start(sim: Simulator, t_mix: float, eps: float) -> MirrorDescentIterate:
     size = sim.rewards.size
-    return Memory(
+    return MirrorDescentIterate(
         sim.unit_rewards.ravel(),
         np.flatnonzero(sim.allowed),
         np.zeros(sim.states),
-        plant(sim.allowed.ravel() / sim.pairs),
+        sum_tree(sim.allowed.ravel() / sim.pairs),
         np.zeros(size),
         np.zeros(size + 1),
         np.array([-1, -1]),
@@ -85,31 +86,35 @@ def start(sim: Simulator, t_mix: float, eps: float) -> Memory:
 
 
 @lean
-def step(memory: Any, pair: int, following: int, uniform: float) -> int:
+def step(memory: Any, pair: int, s_next: int, uniform: float) -> int:
     """An iteration's first sample comes from mu and moves h. Its second comes from any pair and moves mu."""
     rewards, allowed, h, mu, total, summed_to, first_draw, step_h, step_mu, box = memory
     size = len(rewards)
     state = pair // (size // len(h))
     if first_draw[0] < 0:
-        first_draw[0], first_draw[1] = state, following
+        first_draw[0], first_draw[1] = state, s_next
         chosen: int = allowed[int(uniform * len(allowed))]
         return chosen
 
+    # The output is the time average of mu. A pair's sum is brought up to date just before its weight changes.
     summed_to[size] += 1 / mu[1]
     weight = mu[size + pair]
     total[pair] += weight * (summed_to[size] - summed_to[pair])
     summed_to[pair] = summed_to[size]
-    exponent = step_mu * (rewards[pair] + h[following] - h[state])
-    set_weight(mu, pair, max(weight * math.exp(min(exponent, LARGEST_EXPONENT)), SMALLEST_WEIGHT))
-    if not 1 / DRIFT < mu[1] < DRIFT:
-        _catch_up(mu, total, summed_to)
 
+    # 1. The gradient of mu, from the uniform sample, at the old h.
+    gradient = rewards[pair] + h[s_next] - h[state]
+    # 2. The step in h, from the sample of mu, projected onto the box.
     source, target = first_draw[0], first_draw[1]
     if source != target:
         h[source] = min(h[source] + step_h, box)
         h[target] = max(h[target] - step_h, -box)
+    # 3. The entropic step in mu, which is normalised only now and then.
+    set_weight(mu, pair, max(weight * math.exp(min(step_mu * gradient, LARGEST_EXPONENT)), SMALLEST_WEIGHT))
+    if not 1 / DRIFT < mu[1] < DRIFT:
+        _catch_up(mu, total, summed_to)
     first_draw[0] = -1
-    return pick(mu, uniform)[0]
+    return draw_index(mu, uniform)[0]
 
 
 @lean

@@ -15,18 +15,19 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from annotated_types import Gt, Le
 
-from rlstruct.algos.average_reward.shared.sum_tree import add_up, pick, plant, set_weight
+from rlstruct.algos.average_reward.shared.sum_tree import add_up, draw_index, set_weight, sum_tree
 from rlstruct.core.arrays import Floats
 from rlstruct.core.kernels import lean
 from rlstruct.core.registry import algorithm
 from rlstruct.parameters import Positive
-from rlstruct.settings.shared.scoring import Answer, Told
+from rlstruct.settings.shared.answer import Answer
+from rlstruct.settings.shared.prior_knowledge import MixingTime
 from rlstruct.settings.shared.simulator import Simulator
 
 LOWEST_EXPONENT = -300.0  # so that a state's last action never underflows
 
 
-class Memory(NamedTuple):
+class PiLearningIterate(NamedTuple):
     rewards: Floats
     h: Floats
     weights: Floats  # a sum tree of mu's marginal over states, up to a factor
@@ -44,7 +45,7 @@ def pi_learning(
     sim: Simulator,
     rng: np.random.Generator,
     *,
-    mixing: Told = "t_mix",
+    mixing: MixingTime = "t_mix",
     tau: Annotated[float, Gt(1), Le(1e12)] = 1e4,
     step_scale: Annotated[Positive, Le(1e6)] = 1,
 ) -> Answer:
@@ -60,13 +61,13 @@ def pi_learning(
     return Answer(total / total.sum(axis=1, keepdims=True))
 
 
-def start(sim: Simulator, t_mix: float, tau: float, step_scale: float) -> Memory:
+def start(sim: Simulator, t_mix: float, tau: float, step_scale: float) -> PiLearningIterate:
     states = sim.states
     beta = step_scale * math.sqrt(math.log(sim.pairs) / (2 * sim.pairs * sim.remaining)) / t_mix
-    return Memory(
+    return PiLearningIterate(
         sim.unit_rewards,
         np.zeros(states),
-        plant(np.ones(states)),
+        sum_tree(np.ones(states)),
         sim.allowed / sim.allowed.sum(axis=1, keepdims=True),
         np.zeros(sim.rewards.shape),
         np.zeros(states + 1),
@@ -78,25 +79,42 @@ def start(sim: Simulator, t_mix: float, tau: float, step_scale: float) -> Memory
 
 
 @lean
-def step(memory: Any, pair: int, following: int, uniform: float) -> int:
+def step(memory: Any, pair: int, s_next: int, uniform: float) -> int:
     rewards, h, weights, policy, total, summed_to, beta, alpha, t_mix, floor = memory
-    states, actions = rewards.shape
-    s, a = divmod(pair, actions)
-    summed_to[states] += 1
-    weight = weights[states + s]
-    slack = rewards[s, a] + h[following] - h[s] - (4 * t_mix + 1)
-    factor = math.exp(max(beta * slack * weights[1] / (weight * policy[s, a]), LOWEST_EXPONENT))
+    s, a = divmod(pair, rewards.shape[1])
+    _add_to_average(total, summed_to, policy, s)
+    # 1. The dual step: multiply mu(s, a) by exp(beta (r + h(s') - h(s) - M) / mu(s, a)).
+    slack = rewards[s, a] + h[s_next] - h[s] - (4 * t_mix + 1)
+    policy[s, a] *= math.exp(max(beta * slack * weights[1] / (weights[len(h) + s] * policy[s, a]), LOWEST_EXPONENT))
+    # 2. Project mu, in KL divergence, onto the distributions whose marginals are above the floor.
+    _project(weights, policy, s, floor)
+    # 3. The primal step, projected onto |h| <= 2 t_mix.
+    if s_next != s:
+        h[s] = min(h[s] + alpha, 2 * t_mix)
+        h[s_next] = max(h[s_next] - alpha, -2 * t_mix)
+    # 4. Draw the next pair from mu.
+    return _next_pair(weights, policy, uniform)
 
-    kept = 0.0  # the share of the state's weight that the step leaves
-    for b in range(actions):
-        total[s, b] += policy[s, b] * (summed_to[states] - summed_to[s])
-        policy[s, b] *= factor if b == a else 1.0
-        kept += policy[s, b]
-    summed_to[s] = summed_to[states]
-    for b in range(actions):
-        policy[s, b] /= kept
 
-    # The KL projection. Only this state has lost weight, so only it can be below the floor.
+@lean
+def _add_to_average(total: Floats, summed_to: Floats, policy: Floats, s: int) -> None:
+    """The output is the policy's time average. A state's sum is brought up to date just before its policy changes."""
+    now = len(policy)
+    summed_to[now] += 1
+    for a in range(policy.shape[1]):
+        total[s, a] += policy[s, a] * (summed_to[now] - summed_to[s])
+    summed_to[s] = summed_to[now]
+
+
+@lean
+def _project(weights: Floats, policy: Floats, s: int, floor: float) -> None:
+    """Only the state s has lost weight, so only it can be below the floor."""
+    states, actions = policy.shape
+    weight, kept = weights[states + s], 0.0
+    for a in range(actions):
+        kept += policy[s, a]
+    for a in range(actions):
+        policy[s, a] /= kept
     if states > 1:
         set_weight(weights, s, max(weight * kept, (weights[1] - weight) * floor / (1 - floor)))
     if weights[1] < 1e-30:
@@ -104,15 +122,10 @@ def step(memory: Any, pair: int, following: int, uniform: float) -> int:
             weights[states + state] /= weights[1]
         add_up(weights)
 
-    if following != s:
-        h[s] = min(h[s] + alpha, 2 * t_mix)
-        h[following] = max(h[following] - alpha, -2 * t_mix)
-    return _next_pair(weights, policy, uniform)
-
 
 @lean
 def _next_pair(weights: Floats, policy: Floats, uniform: float) -> int:
-    s, mass = pick(weights, uniform)
+    s, mass = draw_index(weights, uniform)
     chosen = 0
     for a in range(policy.shape[1]):
         if policy[s, a] > 0 and mass >= 0:

@@ -4,7 +4,7 @@ import numpy as np
 
 from rlstruct.core.registry import algorithm
 from rlstruct.mdp import solve_average, solve_discounted
-from rlstruct.settings.shared.scoring import Answer
+from rlstruct.settings.shared.answer import Answer
 from rlstruct.settings.shared.simulator import Simulator
 
 

@@ -1,7 +1,9 @@
 """Perturbed model-based planning: the first algorithm of Wang, Blanchet and Glynn (arXiv 2310.08833).
 
-They adapt it from Li et al. (2020). Departure: the perturbation is scaled by the span of the rewards,
-which the paper takes to be 1.
+They adapt it from Li et al. (2020). The steps are those of their poster.
+
+Departures: the perturbation is scaled by the span of the rewards, which the poster takes to be 1. The estimates of the
+gain and the values are ours; the poster returns only the policy.
 """
 
 import math
@@ -11,20 +13,25 @@ import numpy as np
 from rlstruct.core.registry import algorithm
 from rlstruct.mdp import solve_discounted
 from rlstruct.parameters import NonNegative
-from rlstruct.settings.shared.scoring import Answer, Told
+from rlstruct.settings.shared.answer import Answer
+from rlstruct.settings.shared.prior_knowledge import MixingTime
 from rlstruct.settings.shared.simulator import Simulator
 
 
 def perturbed_planning(sim: Simulator, rng: np.random.Generator, gamma: float, zeta: float, n: int) -> Answer:
-    """PMBP(gamma, zeta, n): add U(0, zeta) to each reward, and solve the model of n draws per pair."""
-    rewards = sim.rewards + zeta * sim.reward_span * rng.random(sim.rewards.shape)
-    solution = solve_discounted(sim.estimate(n, rewards), gamma)
+    """PMBP(gamma, zeta, n)."""
+    # 1. Perturb the rewards: R = r + Z, with Z(s, a) uniform on (0, zeta).
+    R = sim.rewards + zeta * sim.reward_span * rng.random(sim.rewards.shape)
+    # 2. The empirical kernel, from n draws of each pair.
+    empirical = sim.estimate(n, R)
+    # 3. Solve the empirical Bellman equation, and extract the greedy policy.
+    solution = solve_discounted(empirical, gamma)
     return Answer(solution.policy, gain=(1 - gamma) * solution.values, values=solution.values)
 
 
 @algorithm("discounted", fidelity="as published; the accuracy that a budget buys is our choice")
 def pmbp(
-    sim: Simulator, rng: np.random.Generator, *, mixing: Told = "t_minorize", zeta: NonNegative | None = None
+    sim: Simulator, rng: np.random.Generator, *, mixing: MixingTime = "t_minorize", zeta: NonNegative | None = None
 ) -> Answer:
     """Perturbed model-based planning (Wang, Blanchet and Glynn, Algorithm 1).
 
@@ -33,4 +40,6 @@ def pmbp(
     """
     assert sim.gamma is not None
     n = sim.per_pair()
-    return perturbed_planning(sim, rng, sim.gamma, math.sqrt(float(mixing) / n) / 4 if zeta is None else zeta, n)
+    if zeta is None:
+        zeta = math.sqrt(float(mixing) / n) / 4
+    return perturbed_planning(sim, rng, sim.gamma, zeta, n)

@@ -11,11 +11,12 @@ Sampling by estimated leverage is prior art: Stojanovic, Jedra and Proutiere, ar
 import numpy as np
 
 from rlstruct.algos.finite_horizon.shared.factor_model import FactorModel
-from rlstruct.algos.finite_horizon.shared.recursion import Learned, backwards
+from rlstruct.algos.finite_horizon.shared.recursion import Recursion
 from rlstruct.algos.finite_horizon.shared.spectra import arrival_features
 from rlstruct.core.arrays import Bools, Floats, Ints
 from rlstruct.core.errors import Infeasible
 from rlstruct.core.registry import algorithm
+from rlstruct.settings.shared.answer import Answer
 from rlstruct.settings.shared.horizon_simulator import HorizonSimulator, Sample
 
 ROUNDS = (0.35, 0.3, 0.35)  # shares of a step's budget
@@ -35,7 +36,7 @@ def lr_auto(
     features: bool = True,
     adaptive: bool = True,
     greedy: bool = True,
-) -> Learned:
+) -> Answer:
     """Learn the rank, and sample where Q is least certain. It needs no tuning, and no sample from every pair.
 
     The switches are for ablation: the `features` from transitions, the `adaptive` rounds, and their focus on
@@ -48,27 +49,29 @@ def lr_auto(
     if not available.any():
         raise Infeasible("every pair is forbidden")
     unit = (sim.reward_range[1] - sim.reward_range[0]) or 1.0
-    shortfall = np.zeros(sim.states)  # of the best estimate in each state, from the expected best value
+    recursion = Recursion(sim)
 
-    def estimate(h: int, values: Floats, _: Ints) -> Floats:
-        budget, values = sim.remaining // (h + 1), values + shortfall
+    def step(h: int, V_next: Floats) -> Floats:
+        budget = sim.remaining // (h + 1)
         first, *later = [budget * round(100 * share) // 100 for share in ROUNDS] if adaptive else [budget]
+        # 1. A uniform round, whose arrivals give the features.
         n = 2 * _share_out(first // 2, available.astype(float), rng)  # in twos, which show the noise
-        drawn = sim.sample(h, values, n, groups=_groups(values, rng) if features else None)
+        drawn = sim.sample(h, V_next, n, groups=_groups(V_next, rng) if features else None)
         model = FactorModel(arrival_features(drawn.arrivals), arrival_features(drawn.arrivals.swapaxes(0, 1)))
         pool = _Pool(drawn, n, unit)
         del drawn  # the arrivals are large
+        # 2. Fit the factor model, and sample where it is least sure.
         for draws in [*later, None]:
             Q = np.where(sim.allowed, model.fit(pool.means, pool.counts, pool.noise), -np.inf)
             if draws is not None:
-                n = _share_out(draws, _plan(model, pool, Q, available, draws, greedy), rng)
-                pool.add(sim.sample(h, values, n), n)
+                n = _share_out(draws, _design(model, pool, Q, available, draws, greedy), rng)
+                pool.add(sim.sample(h, V_next, n), n)
+        # 3. The greedy step, plus what the best estimate falls short of the expected best value.
         errors = (model.error(pool.counts, pool.noise, rng) for _ in range(POSTERIOR_DRAWS))
         best = np.mean([(Q + sign * error).max(axis=1) for error in errors for sign in (1, -1)], axis=0)
-        shortfall[:] = unit * (best - Q.max(axis=1))
-        return pool.level + unit * Q
+        return np.asarray(recursion.greedy_step(h, pool.level + unit * Q) + unit * (best - Q.max(axis=1)))
 
-    return backwards(sim, estimate)
+    return recursion.run(step)
 
 
 class _Pool:
@@ -101,16 +104,16 @@ def _groups(values: Floats, rng: np.random.Generator) -> Ints:
     return places * min(GROUPS, len(values)) // len(values)
 
 
-def _plan(model: FactorModel, pool: _Pool, Q: Floats, available: Bools, draws: int, greedy: bool) -> Floats:
+def _design(model: FactorModel, pool: _Pool, Q: Floats, available: Bools, draws: int, greedy: bool) -> Floats:
     """Move towards the design that makes the largest posterior variance least (Kiefer and Wolfowitz 1960)."""
     gaps = (Q.max(axis=1, keepdims=True) - Q) ** 2
-    plan = np.zeros(Q.shape)
+    design = np.zeros(Q.shape)
     for _ in range(SLICES):
-        variance = np.maximum(model.variance(pool.counts + plan, pool.noise), 1e-30)
+        variance = np.maximum(model.variance(pool.counts + design, pool.noise), 1e-30)
         need = variance * available * (1 + greedy * GREED * np.exp(-gaps / (4 * variance)))
         need = (need / need.max()) ** FOCUS
-        plan += need * (draws / SLICES / need.sum())
-    return plan
+        design += need * (draws / SLICES / need.sum())
+    return design
 
 
 def _share_out(draws: int, shares: Floats, rng: np.random.Generator) -> Ints:

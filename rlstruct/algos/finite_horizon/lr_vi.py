@@ -1,22 +1,21 @@
 """The discounted low-rank value iteration of Shah, Song, Xu and Yang (2020), reconstructed from its outline.
 
-Their guarantee needs a small discount, and is for continuous spaces. Here the MDP is finite, the estimator is
-that of LR-EVI (estimators.py), and every round has the same share of the budget.
+Departures: their guarantee needs a small discount, and is for continuous spaces. Here the MDP is finite, the
+completion is that of LR-EVI, the rounds share the budget equally, and V is clipped to the range of the returns.
 """
 
 import math
-from functools import partial
 from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from rlstruct.algos.finite_horizon.shared.estimators import Anchors, check_anchors
-from rlstruct.core.arrays import Floats, Ints
+from rlstruct.algos.finite_horizon.shared.completion import Rank, anchor_completion, check_anchors, draw_anchors
 from rlstruct.core.errors import Infeasible, InputError
 from rlstruct.core.registry import algorithm
 from rlstruct.parameters import Count
-from rlstruct.settings.shared.scoring import Answer
+from rlstruct.settings.shared.answer import Answer
+from rlstruct.settings.shared.meter import per_pair
 from rlstruct.settings.shared.simulator import Simulator
 
 MOST_ROUNDS = 100_000
@@ -29,7 +28,7 @@ def lr_vi(
     rng: np.random.Generator,
     *,
     anchors: Count = 20,
-    rank: Count | None = 3,
+    rank: Rank = 3,
     rounds: Annotated[int, Ge(1), Le(MOST_ROUNDS)] | None = None,
 ) -> Answer:
     """Repeatedly sample r + gamma P V on `anchors` random rows and columns, and complete it. It is told the `rank`.
@@ -44,15 +43,11 @@ def lr_vi(
     if rounds > MOST_ROUNDS:
         raise InputError(f"gamma={gamma} takes {rounds:,} rounds, and the limit is {MOST_ROUNDS:,}; set algo.rounds")
 
-    def backup(values: Floats, n: int, at: tuple[Ints, Ints]) -> Floats:
-        draws = np.zeros(sim.rewards.shape, dtype=np.int64)
-        draws[at] = n
-        return np.asarray(sim.rewards[at] + gamma / n * (sim.sample(draws) @ values).reshape(draws.shape)[at])
-
-    estimator = Anchors(sim.allowed, np.zeros_like(sim.allowed), rng, anchors, rank)
     low, high = sim.lowest_reward / (1 - gamma), (sim.lowest_reward + sim.reward_span) / (1 - gamma)
-    values = np.zeros(sim.states).clip(low, high)
+    V, forbidden = np.zeros(sim.states).clip(low, high), np.zeros_like(sim.allowed)
     for _ in range(rounds):
-        Q = np.where(sim.allowed, estimator(partial(backup, values), sim.budget // rounds), -np.inf)
-        values = Q.max(axis=1).clip(low, high)
-    return Answer(Q.argmax(axis=1), values=values)
+        omega = draw_anchors(anchors, sim.allowed, forbidden, rng)
+        Q_hat = sim.backup(V, per_pair(sim.budget // rounds, omega.size), omega.pairs)
+        Q_bar = np.where(sim.allowed, anchor_completion(Q_hat, omega, rank), -np.inf)
+        V = Q_bar.max(axis=1).clip(low, high)
+    return Answer(Q=Q_bar, values=V)

@@ -1,7 +1,8 @@
 """Structured value-based planning of Yang, Zhang, Xu and Katabi (2020), with the defaults of their code.
 
-They sweep a known discounted model. Here the entries are sampled, and there is one sweep for each step.
 The completion is Soft-Impute (Mazumder, Hastie and Tibshirani 2010).
+
+Departures: they sweep a known discounted model. Here the entries are sampled, and there is one sweep for each step.
 """
 
 import math
@@ -10,13 +11,14 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from rlstruct.algos.finite_horizon.shared.estimators import per_pair
-from rlstruct.algos.finite_horizon.shared.recursion import Backup, Learned, value_iteration
+from rlstruct.algos.finite_horizon.shared.recursion import Recursion
 from rlstruct.core.arrays import Bools, Floats
 from rlstruct.core.errors import Infeasible
 from rlstruct.core.registry import algorithm
 from rlstruct.parameters import OpenFraction
+from rlstruct.settings.shared.answer import Answer
 from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
+from rlstruct.settings.shared.meter import per_pair
 
 TOLERANCE = 1e-3
 
@@ -29,7 +31,7 @@ def soft_impute_evi(
     observed: Annotated[float, Gt(0), Le(1)] = 0.2,
     shrinkage: OpenFraction = 0.02,
     iterations: Annotated[int, Ge(1), Le(10_000)] = 100,
-) -> Learned:
+) -> Answer:
     """Sample a random share `observed` of the pairs, and fill in the rest by Soft-Impute.
 
     Singular values shrink by `shrinkage` times the largest. That bias does not fall with the budget.
@@ -37,15 +39,17 @@ def soft_impute_evi(
     candidates = np.flatnonzero(sim.allowed & ~sim.forbidden)
     if not len(candidates):
         raise Infeasible("every pair is forbidden")
+    recursion, size = Recursion(sim), math.ceil(observed * len(candidates))
+    n = per_pair(sim.budget // sim.horizon, size)
 
-    def estimator(backup: Backup, draws: int) -> Floats:
-        chosen = rng.choice(candidates, math.ceil(observed * len(candidates)), replace=False)
-        at = np.unravel_index(chosen, sim.allowed.shape)
-        matrix, seen = np.zeros(sim.allowed.shape), np.zeros_like(sim.allowed)
-        matrix[at], seen[at] = backup(per_pair(draws, len(chosen)), at), True
-        return soft_impute(matrix, seen, shrinkage, iterations)
+    def step(h: int, V_next: Floats) -> Floats:
+        s, a = np.divmod(rng.choice(candidates, size, replace=False), sim.actions)
+        Q_hat, omega = np.zeros(sim.allowed.shape), np.zeros_like(sim.allowed)
+        Q_hat[s, a], omega[s, a] = sim.backup(h, V_next, n, (s, a)), True
+        Q_bar = soft_impute(Q_hat, omega, shrinkage, iterations)
+        return recursion.greedy_step(h, Q_bar)
 
-    return value_iteration(sim, estimator)
+    return recursion.run(step)
 
 
 def soft_impute(matrix: Floats, seen: Bools, shrinkage: float, iterations: int) -> Floats:

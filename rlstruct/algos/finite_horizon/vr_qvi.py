@@ -1,23 +1,25 @@
 """Variance-reduced Q-value iteration of Sidford, Wang, Wu, Yang and Ye (2018): a reconstruction.
 
-We had the abstract alone. Each epoch estimates r + P V for the previous epoch's values from a large batch,
-and P (V_new - V) from a small one. Both are shifted down by a confidence width, so that the values stay
-below the optimal ones, and only rise. The paper's steps are all alike, so that one large batch serves them
-all; where they differ, each step needs its own. The schedule for a budget and the widths are ours.
+We had the abstract alone, and the outline is recalled. Each epoch improves on the values of the one before, which stay
+below the optimal ones, and only rise.
+
+Departures: the paper's steps are all alike, so that one large batch serves them all; where they differ, each step
+needs its own. The schedule for a budget and the confidence widths are ours.
 """
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from rlstruct.algos.finite_horizon.shared.estimators import per_pair
-from rlstruct.algos.finite_horizon.shared.recursion import Learned, backwards
+from rlstruct.algos.finite_horizon.shared.recursion import Recursion
 from rlstruct.core.arrays import Floats
 from rlstruct.core.registry import algorithm
 from rlstruct.parameters import NonNegative
+from rlstruct.settings.shared.answer import Answer
 from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
+from rlstruct.settings.shared.meter import per_pair
 
 GROWTH = 4  # of the samples from one epoch to the next, which halves the error
 
@@ -29,7 +31,7 @@ def vr_qvi(
     *,
     epochs: Annotated[int, Ge(1), Le(30)] = 3,
     caution: NonNegative = 1,
-) -> Learned:
+) -> Answer:
     """Tabular value iteration with variance reduction and values that only rise.
 
     It runs as many of its `epochs` as the budget pays for. `caution` scales the confidence widths.
@@ -43,29 +45,34 @@ def vr_qvi(
     floor = sim.reward_range[0] * np.arange(sim.horizon, 0, -1.0)
     Q = np.where(sim.allowed, floor[:, None, None], -np.inf)
     for share in shares:
-        policy, Q = _epoch(sim, Q, 2 * share * sim.budget // (unit * sum(shares)), width)
-    return policy, Q
+        answer = _epoch(sim, Q, 2 * share * sim.budget // (unit * sum(shares)), width)
+        Q = np.asarray(answer.Q)
+    return answer
 
 
-def _epoch(sim: HorizonSimulator, Q: Floats, draws: int, width: float) -> Learned:
+def _epoch(sim: HorizonSimulator, Q_old: Floats, draws: int, width: float) -> Answer:
     """`draws` is for each pair and step, in the two batches together."""
-    old = np.vstack([Q.max(axis=2, where=sim.allowed, initial=-np.inf), np.zeros(sim.states)])
-    small = draws // 2
+    V_old = np.vstack([Q_old.max(axis=2, where=sim.allowed, initial=-np.inf), np.zeros(sim.states)])
+    recursion, small = Recursion(sim), draws // 2
     large = (draws - small) * (sim.horizon if sim.stationary else 1)
     shared = sim.transitions(0, large) if sim.stationary else None
 
-    def reference(h: int) -> tuple[Floats, Floats]:
-        if shared is None:
-            return sim.sample(h, old[h + 1], large)[:2]
-        (rewards, counts), level = shared, old[h + 1].mean()
-        mean, square = ((counts @ (old[h + 1] - level) ** k / large).reshape(rewards.shape) for k in (1, 2))
-        return rewards + level + mean, np.maximum(square - mean**2, 0)
-
-    def estimate(h: int, values: Floats, _: object) -> Floats:
-        mean, variance = reference(h)
-        rise = values - old[h + 1]
+    def step(h: int, V_next: Floats) -> Floats:
+        # 1. The reference r + P V_old, from the large batch.
+        old = V_old[h + 1]
+        reference, variance = _moments(*shared, old, large) if shared else sim.sample(h, old, large)[:2]
+        # 2. Variance reduction: the small batch has only to estimate P (V_next - V_old).
+        rise = V_next - old
         drawn = sim.sample(h, rise, small)
-        shift = width * (np.sqrt(variance / large) + np.ptp(rise) / 2 / math.sqrt(small))  # Bernstein, Hoeffding
-        return np.asarray(np.maximum(Q[h], mean + (drawn.mean - drawn.reward) - shift))
+        Q_hat = reference + (drawn.mean - drawn.reward)
+        # 3. Monotonicity: shift down by Bernstein's width and by Hoeffding's, and never fall below the old values.
+        shift = width * (np.sqrt(variance / large) + np.ptp(rise) / 2 / math.sqrt(small))
+        return recursion.greedy_step(h, np.maximum(Q_old[h], Q_hat - shift))
 
-    return backwards(sim, estimate)
+    return recursion.run(step)
+
+
+def _moments(rewards: Floats, counts: Any, V: Floats, n: int) -> tuple[Floats, Floats]:
+    """The mean of r + V(s_next), and the variance of V(s_next), from the counts of `n` draws."""
+    mean, square = ((counts @ (V - V.mean()) ** k / n).reshape(rewards.shape) for k in (1, 2))
+    return rewards + V.mean() + mean, np.maximum(square - mean**2, 0)

@@ -10,9 +10,8 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from rlstruct.core.registry import environment
-from rlstruct.mdp.horizon_model import FiniteHorizonMDP, Step, check_size
-from rlstruct.mdp.sampling.mixtures import Laws
-from rlstruct.settings.finite_horizon import Horizon
+from rlstruct.mdp.horizon_model import FiniteHorizonMDP, MixtureStep, StepCount, check_size
+from rlstruct.mdp.sampling.laws import Laws
 
 SPREADS = np.linspace(0.025, 0.25, 9)
 
@@ -22,7 +21,7 @@ def _check(params: Mapping[str, Any]) -> None:
 
 
 @environment("finite_horizon", check=_check)
-def oil_grid(*, size: Annotated[int, Ge(2), Le(4000)] = 100, horizon: Horizon = 10) -> FiniteHorizonMDP:
+def oil_grid(*, size: Annotated[int, Ge(2), Le(4000)] = 100, horizon: StepCount = 10) -> FiniteHorizonMDP:
     """A survey of `size` cells of [0, 1], whose oil deposit moves with the step h = 1..H.
 
     From x, the action y pays a Bernoulli reward of mean 0.9 exp(-4 |x - h/(H+1)|) + 0.1 (1 - |x - y|). The next
@@ -38,5 +37,5 @@ def oil_grid(*, size: Annotated[int, Ge(2), Le(4000)] = 100, horizon: Horizon = 
     rows = (lower.astype(np.int64)[..., None] + np.arange(2)) * size + np.arange(size)[:, None]
     weights = np.stack([1 - share, share], axis=2)
     rewards = (0.9 * np.exp(-4 * abs(x - h / (horizon + 1))) + 0.1 * (1 - abs(x - y)) for h in range(1, horizon + 1))
-    steps = [Step(laws, rows, weights, r[..., None]) for r in rewards]
+    steps = [MixtureStep(laws, rows, weights, r[..., None]) for r in rewards]
     return FiniteHorizonMDP.of_steps(steps, np.ones((size, size), dtype=bool))

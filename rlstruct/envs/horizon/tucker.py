@@ -13,10 +13,9 @@ from annotated_types import Ge, Gt, Le
 from rlstruct.core.arrays import Floats
 from rlstruct.core.errors import InputError
 from rlstruct.core.registry import environment
-from rlstruct.mdp.horizon_model import FiniteHorizonMDP, Step, check_size
-from rlstruct.mdp.sampling.mixtures import Laws
+from rlstruct.mdp.horizon_model import FiniteHorizonMDP, MixtureStep, StepCount, check_size
+from rlstruct.mdp.sampling.laws import Laws
 from rlstruct.parameters import Count
-from rlstruct.settings.finite_horizon import Horizon
 
 RARE_ACTIONS = 2
 BASE_REWARD = 0.3
@@ -41,7 +40,7 @@ def tucker(
     rng: np.random.Generator,
     *,
     size: Annotated[int, Ge(2)] = 100,
-    horizon: Horizon = 10,
+    horizon: StepCount = 10,
     rank: Count = 3,
     variant: Literal["plain", "shared", "rare"] = "plain",
     gap: Annotated[float, Gt(0), Le(0.7)] | None = None,
@@ -69,7 +68,7 @@ def _mixtures(rng: np.random.Generator, size: int, rank: int, rare: bool, gap: f
     return weights
 
 
-def tucker_step(rng: np.random.Generator, mixtures: Floats, gap: float | None = None) -> Step:
+def tucker_step(rng: np.random.Generator, mixtures: Floats, gap: float | None = None) -> MixtureStep:
     from scipy.sparse import csr_array
 
     size, rank = mixtures.shape
@@ -80,4 +79,4 @@ def tucker_step(rng: np.random.Generator, mixtures: Floats, gap: float | None = 
     rewards = (
         rng.random((size, rank)) if gap is None else BASE_REWARD + gap * np.eye(rank)[rng.integers(rank, size=size)]
     )
-    return Step(Laws(matrix), np.arange(laws).reshape(size, 1, rank), mixtures[None], rewards[:, None])
+    return MixtureStep(Laws(matrix), np.arange(laws).reshape(size, 1, rank), mixtures[None], rewards[:, None])

@@ -1,20 +1,27 @@
-"""Uniform and binomial draws for compiled loops. Each takes the generator's state, and returns the new one.
+"""Uniform, binomial and multinomial draws for compiled loops. Each takes the generator's state, and returns the next.
 
-The generator is SplitMix64 (Steele, Lea and Flood 2014), whose state stays in a register. The binomial is
-exact for any int64 count: by inversion at a small mean, and else by Hörmann's transformed rejection (1993).
+The generator is SplitMix64 (Steele, Lea and Flood 2014), whose state stays in a register. The binomial goes by
+inversion at a small mean, and else by Hörmann's transformed rejection (1993). It holds for any int64 count, where
+NumPy's and numba's do not. benchmarks/binomial.py races them, for speed and for exactness.
 """
 
 import math
 
 import numpy as np
 
-from rlstruct.core.kernels import kernel
+from rlstruct.core.arrays import Floats, Ints
+from rlstruct.core.kernels import kernel, lean
 
 State = np.uint64
 _STEP, _FIRST, _SECOND = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _FEW_TRIALS = 16
 _SMALL_MEAN = 12
 _INVERSES = 1 / np.arange(1, 129)
+
+
+def seed_from(rng: np.random.Generator) -> int:
+    """A kernel starts from `State(seed)`. Handing it the Generator itself would cost more than a small draw."""
+    return rng.bit_generator.random_raw() >> 1
 
 
 @kernel
@@ -25,20 +32,41 @@ def uniform(state: State) -> tuple[float, State]:
     return float(np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11))) * 2.0**-53, state
 
 
-@kernel(error_model="numpy")
-def binomial(n: int, p: float, state: State) -> tuple[int, State]:
-    rarer, count = min(p, 1 - p), 0
-    if rarer <= 0:
-        pass
-    elif n <= _FEW_TRIALS:
-        for _ in range(n):
-            u, state = uniform(state)
-            count += u < rarer
-    elif n * rarer < _SMALL_MEAN:
-        count, state = _by_inversion(n, rarer, state)
-    else:
-        count, state = _by_rejection(n, rarer, state)
-    return (n - count if p > 0.5 else count), state
+@lean
+def multinomial(
+    n: int, weights: Floats, start: int, size: int, tails: Floats, counts: Ints, state: State
+) -> tuple[int, State]:
+    """Share `n` draws out in proportion to `size` of the `weights`, from `start` on, using `tails` as scratch space.
+
+    It stops when no draw is left, and returns the number of `counts` that it has written.
+    """
+    tail = 0.0
+    for j in range(size - 1, -1, -1):  # summed from the end, since subtracting would lose a rare outcome
+        tails[j] = tail
+        tail += weights[start + j]
+    written = 0
+    while n and written < size:
+        counts[written], state = binomial(n, weights[start + written], tails[written], state)
+        n -= counts[written]
+        written += 1
+    return written, state
+
+
+@lean
+def binomial(n: int, heads: float, tails: float, state: State) -> tuple[int, State]:
+    """The heads in `n` tosses at the odds `heads` : `tails`. One chance could not tell 1 - 1e-17 from 1."""
+    rarer, count = min(heads, tails), 0
+    if rarer > 0:
+        p = rarer / (heads + tails)
+        if n <= _FEW_TRIALS:
+            for _ in range(n):
+                u, state = uniform(state)
+                count += u < p
+        elif n * p < _SMALL_MEAN:
+            count, state = _by_inversion(n, p, state)
+        else:
+            count, state = _by_rejection(n, p, state)
+    return (n - count if heads > tails else count), state
 
 
 @kernel(error_model="numpy")
@@ -60,17 +88,18 @@ def _by_rejection(n: int, p: float, state: State) -> tuple[int, State]:
     spread = math.sqrt(n * p * (1 - p))
     b = 1.15 + 2.53 * spread
     a = -0.0873 + 0.0248 * b + 0.01 * p
+    whole = int(n * p)  # kept apart from the rest, since above 2^53 a float skips counts
     while True:
         u, state = uniform(state)
         v, state = uniform(state)
         edge = 0.5 - abs(u - 0.5)
-        place = (2 * a / edge + b) * (u - 0.5) + n * p + 0.5
+        rest = np.floor((2 * a / edge + b) * (u - 0.5) + (n * p - whole) + 0.5)
         if edge >= 0.07 and v * b <= 0.92 * b - 4.2:
-            return int(place), state
-        if 0 <= place < n + 1.0:
+            return whole + int(rest), state
+        if -whole <= rest <= n - whole:
             height = v * (2.83 + 5.1 / b) * spread / (a / edge**2 + b)
-            if _under_mass(height, int(place), n, p):
-                return int(place), state
+            if _under_mass(height, whole + int(rest), n, p):
+                return whole + int(rest), state
 
 
 @kernel(error_model="numpy")

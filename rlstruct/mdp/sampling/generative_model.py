@@ -10,22 +10,39 @@ from numpy.typing import ArrayLike
 from rlstruct.core.arrays import Floats, Ints
 from rlstruct.core.errors import InputError
 from rlstruct.mdp.model import FiniteMDP, Rows
-from rlstruct.mdp.sampling.sampler import Sampler
+from rlstruct.mdp.sampling.sampler import DENSE_STATES, Sampler
 from rlstruct.parameters import MOST_SAMPLES
 
 MOST_CALLS = 10**8  # of a Python function, in one trial
 MOST_BATCHED = 10**10
 BATCH = 1 << 16  # draws that are held in memory at once
-DENSE_STATES = 64
 
 
 class GenerativeModel(Sampler):
-    """A finite MDP given by `sample(state, action, rng)`, which returns a next state from 0 to S - 1.
+    """A finite MDP given by a function that samples next states.
 
-    `rewards[s, a]` is known, and is -inf where s lacks the action a. Take all randomness from `rng`, a numpy
-    Generator, so that a seed repeats a run. If `batched`, the function is `sample(state, action, rng, size)`
-    and returns `size` independent next states. `truth`, a FiniteMDP, serves only to score policies and to
-    tell a learner its mixing time. A budget above `most_draws` is refused: by default 1e8, or 1e10 if batched.
+    Parameters
+    ----------
+    sample
+        `sample(state, action, rng)` returns a next state from 0 to S - 1. Take all randomness from `rng`, a NumPy
+        Generator, so that a seed repeats a run.
+    rewards
+        The known `rewards[s, a]`, which is -inf where s lacks the action a.
+    batched
+        The function is then `sample(state, action, rng, size)`, and returns `size` independent next states.
+    truth
+        The same model as a FiniteMDP. It serves only to score policies, and to tell a learner its mixing time.
+    most_draws
+        A larger budget is refused. By default it is 1e8, or 1e10 if batched.
+
+    Examples
+    --------
+    >>> import rlstruct
+    >>> def sample(state, action, rng):  # action 1 reaches the paying state half the time
+    ...     return int(action == 1 and rng.random() < 0.5)
+    >>> model = rlstruct.GenerativeModel(sample, rewards=[[0, 0], [1, 1]])
+    >>> rlstruct.learn("plug_in", model, budget=400).policy
+    array([1, 1])
     """
 
     def __init__(
@@ -47,7 +64,6 @@ class GenerativeModel(Sampler):
         self.sample, self.batched, self.truth = sample, batched, truth
         self.most_draws = int(most_draws or (MOST_BATCHED if batched else MOST_CALLS))
         self.most_single_draws = int(most_draws or MOST_CALLS)
-        self.most_rounds = self.most_single_draws // self.pairs
         self.default_limit = int(most_draws or self.most_draws // 10)
         self.nbytes = self.rewards.nbytes + (truth.nbytes if truth else 0)
 
@@ -65,11 +81,9 @@ class GenerativeModel(Sampler):
             found[:, i] = np.concatenate(list(self._batches(pair, size, rng)))
         return found
 
-    def counts(self, n: int | Ints, rng: np.random.Generator) -> Rows:
-        from scipy.sparse import csr_array
-
+    def counts(self, pairs: Ints, n: Ints, rng: np.random.Generator) -> Rows:
         successors, counts, starts = [], [], [0]
-        for pair, size in enumerate((self.allowed.ravel() * n).tolist()):
+        for pair, size in zip(pairs.tolist(), n.tolist(), strict=True):
             seen: Counter[int] = Counter()
             for batch in self._batches(pair, size, rng):
                 states, times = np.unique(batch, return_counts=True)
@@ -77,10 +91,8 @@ class GenerativeModel(Sampler):
             successors += sorted(seen)
             counts += [seen[state] for state in successors[starts[-1] :]]
             starts.append(len(counts))
-        index = np.int32 if len(counts) < 2**31 else np.int64
-        parts: Any = (np.array(counts, np.int64), np.array(successors, index), np.array(starts, index))
-        rows = csr_array(parts, shape=(self.rewards.size, self.states))
-        return rows.toarray() if self.states <= DENSE_STATES else rows
+        rows: Any = self._sparse(counts, successors, starts)
+        return rows.toarray() if self.states <= DENSE_STATES else rows  # type: ignore[no-any-return]
 
     def _batches(self, pair: int, size: int, rng: np.random.Generator) -> Iterator[Ints]:
         return (self._batch(pair, min(BATCH, size - done), rng) for done in range(0, size, BATCH))

@@ -1,87 +1,29 @@
-"""Exact draws from mixtures of discrete laws, at a cost that levels off as their number grows.
+"""Draws from pairs that are mixtures of a few `Laws`: one by one while that is quicker, and then by counts."""
 
-A few draws are made one by one from alias tables (Walker 1977). Many are made by counts, with one
-binomial for each outcome.
-"""
-
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from rlstruct.core.arrays import Bools, Floats, Ints
 from rlstruct.core.kernels import kernel
-from rlstruct.mdp.model import Rows
-from rlstruct.mdp.sampling.binomial import State, binomial, uniform
+from rlstruct.mdp.sampling.binomial import State, binomial, multinomial, uniform
+from rlstruct.mdp.sampling.laws import AliasTables, Entries, Laws, draw_one
 
-Indices = np.ndarray[Any, np.dtype[np.int32]]
-Tables = tuple[Ints, Indices, Floats, Floats, Indices]
+Pairs = tuple[Ints, Ints, Ints]  # states, actions, and the number of draws from each pair
 _DRAWS_PER_BINOMIAL = 10  # single draws that take about as long as one binomial
 
 
-class Laws:
-    """The rows of a dense or sparse matrix, each a law over its columns."""
-
-    def __init__(self, matrix: Rows) -> None:
-        self.matrix = matrix
-
-    @cached_property
-    def tables(self) -> Tables:
-        """Where each row starts, the outcomes (none if dense), their chances, and the alias tables."""
-        matrix: Any = self.matrix
-        if isinstance(matrix, np.ndarray):
-            parts: Any = np.arange(0, matrix.size + 1, matrix.shape[1]), np.empty(0), matrix.ravel()
-        else:
-            parts = matrix.indptr, matrix.indices, matrix.data
-        starts, outcomes, chances = (
-            np.require(x, kind, ["C", "W"]) for x, kind in zip(parts, ("i8", "i4", "f8"), strict=True)
-        )
-        return starts, outcomes, chances, *_alias_tables(starts, outcomes, chances, self.width)
-
-    @cached_property
-    def width(self) -> int:
-        """The most outcomes that a row has."""
-        return int(self.matrix.shape[1] if isinstance(self.matrix, np.ndarray) else np.diff(self.matrix.indptr).max())
-
-
 @kernel(error_model="numpy")
-def _alias_tables(starts: Ints, outcomes: Indices, chances: Floats, width: int) -> tuple[Floats, Indices]:
-    """Slot k gives its own outcome, `choices[2k]`, with the chance `stay[k]`, and else `choices[2k + 1]`."""
-    stay, choices = np.empty(len(chances)), np.empty(2 * len(chances), np.int32)
-    small, large = np.empty(width, np.int64), np.empty(width, np.int64)
-    for row in range(len(starts) - 1):
-        start, size = starts[row], starts[row + 1] - starts[row]
-        smalls = larges = 0
-        for k in range(start, start + size):
-            stay[k] = chances[k] * size
-            choices[2 * k] = choices[2 * k + 1] = outcomes[k] if len(outcomes) else k - start
-            if stay[k] < 1:
-                small[smalls], smalls = k, smalls + 1
-            else:
-                large[larges], larges = k, larges + 1
-        while smalls and larges:
-            poor, rich = small[smalls - 1], large[larges - 1]
-            choices[2 * poor + 1] = choices[2 * rich]
-            stay[rich] -= 1 - stay[poor]
-            if stay[rich] < 1:
-                small[smalls - 1], larges = rich, larges - 1
-            else:
-                smalls -= 1
-    return stay, choices
-
-
-@kernel(error_model="numpy")
-def draw_rewards(
-    rewards: Floats, weights: Floats, bernoulli: Bools, pairs: tuple[Ints, Ints, Ints], state: State, out: Floats
-) -> None:
-    """Write the mean and the variance of each pair's drawn rewards into the two rows of `out`."""
+def draw_rewards(rewards: Floats, weights: Floats, bernoulli: Bools, pairs: Pairs, seed: int, out: Floats) -> None:
+    """Write the mean and the variance of each pair's drawn rewards into the two rows of `out`: 0 with no draws."""
+    state = State(seed)
     for i in range(len(pairs[0])):
         s, a, n = pairs[0][i], pairs[1][i], pairs[2][i]
         mean = variance = 0.0
-        for part in range(weights.shape[2]):
+        for part in range(weights.shape[2] if n else 0):
             mean += _at(weights, s, a, part) * _at(rewards, s, a, part)
         if n and _at(bernoulli, s, a, 0):
-            heads, state = binomial(n, mean, state)
+            heads, state = binomial(n, mean, 1 - mean, state)
             mean = heads / n
             variance = mean * (1 - mean)
         out[0, i], out[1, i] = mean, variance
@@ -89,27 +31,28 @@ def draw_rewards(
 
 @kernel(error_model="numpy")
 def draw_outcomes(
-    tables: Tables,
+    entries: Entries,
+    tables: AliasTables,
     width: int,
     rows: Ints,
     weights: Floats,
-    pairs: tuple[Ints, Ints, Ints],
+    pairs: Pairs,
     values: Floats,
-    state: State,
+    seed: int,
     out: Floats,
     record: Ints,
     groups: Ints,
-    tally: Floats,
+    arrivals: Ints,
 ) -> int:
     """Add the mean and the variance of `values[outcome]`, over each pair's draws, to the two rows of `out`.
 
     If `record` has room, its columns are filled with (pair, outcome, count), and their number is returned.
-    If `tally` has room, each draw is counted in `tally[pair, groups[outcome]]`.
+    If `arrivals` has room, each draw is counted in `arrivals[pair, groups[outcome]]`.
     """
-    starts, outcomes, chances, stay, choices = tables
+    (starts, outcomes, chances), state = entries, State(seed)
     dense, keep, parts, kept = len(outcomes) == 0, record.shape[1] > 0, weights.shape[2], 0
-    room, grouped = width * parts, tally.size > 0
-    chance, tail, outcome = np.empty(room), np.empty(room), np.empty(room, np.int64)
+    room, grouped = width * parts, arrivals.size > 0
+    chance, tails, outcome, counts = np.empty(room), np.empty(room), np.empty(room, np.int64), np.empty(room, np.int64)
     for i in range(len(pairs[0])):
         s, a, n = pairs[0][i], pairs[1][i], pairs[2][i]
         if n == 0:
@@ -133,36 +76,27 @@ def draw_outcomes(
                     chance[first + j] += weight * chances[starts[row] + j]
                     outcome[first + j] = j if dense else outcomes[starts[row] + j]
                 first += 0 if dense else starts[row + 1] - starts[row]
-        rest = 0.0
-        for j in range(size - 1, -1, -1):  # summed from the end, so the last possible outcome has chance exactly 1
-            rest += chance[j]
-            tail[j] = rest
-        left, total, square = n, 0.0, 0.0
-        for j in range(size):
-            count, state = binomial(left, chance[j] / tail[j], state)
+        written, state = multinomial(n, chance, 0, size, tails, counts, state)
+        total = square = 0.0
+        for j in range(written):
             if singly:
                 row = _at(rows, s, a, j)
-                start, length = starts[row], starts[row + 1] - starts[row]
-                for _ in range(count):
+                for _ in range(counts[j]):
                     u, state = uniform(state)
-                    k = int(u * length)
-                    drawn = choices[np.uint64(2 * (start + k) + (u * length - k >= stay[np.uint64(start + k)]))]
+                    drawn = draw_one(tables, row, u)
                     value = values[np.uint64(drawn)]
                     total, square = total + value, square + value * value
                     if grouped:
-                        tally[np.uint64(i), np.uint64(groups[np.uint64(drawn)])] += 1
+                        arrivals[np.uint64(i), np.uint64(groups[np.uint64(drawn)])] += 1
                     if keep:
                         record[0, kept], record[1, kept], record[2, kept], kept = i, drawn, 1, kept + 1
             else:
-                value = values[outcome[j]]
+                count, value = counts[j], values[outcome[j]]
                 total, square = total + count * value, square + count * value * value
                 if grouped:
-                    tally[i, groups[outcome[j]]] += count
+                    arrivals[i, groups[outcome[j]]] += count
                 if keep and count:
                     record[0, kept], record[1, kept], record[2, kept], kept = i, outcome[j], count, kept + 1
-            left -= count
-            if left == 0:
-                break
         out[0, i] += total / n
         out[1, i] += max(square / n - (total / n) ** 2, 0.0)
     return kept

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from scipy.special import rel_entr, xlogy
 
 from rlstruct.algos.average_reward.shared.certificate import SLACK, Anchor, Certificate, row_threshold, upper_mean
+from rlstruct.algos.average_reward.shared.solved_model import solve_model
 from rlstruct.envs.finite.garnet import garnet
 from rlstruct.envs.finite.queue import queue
 from rlstruct.mdp import FiniteMDP, evaluate_average, evaluate_discounted, solve_average, solve_discounted
-from rlstruct.mdp.tally import Tally, plan
+from rlstruct.mdp.tally import Tally
 from rlstruct.settings.shared.simulator import Simulator
 
 counts_of_three = st.lists(st.integers(0, 30), min_size=3, max_size=3).filter(any)
@@ -62,9 +63,11 @@ def bound_and_loss(mdp, policy, n, gamma, anchored, seed=0):
     tally, anchor = Tally(sim.sample(n)), None
     if anchored:
         fresh = sim.sample(n)
-        anchor = Anchor(plan(tally.rows(tally.frequency), mdp.r, gamma, 0).h, 1, Tally(fresh))
+        anchor = Anchor(solve_model(tally.rows(tally.frequency), mdp.r, gamma, 0).h, 1, Tally(fresh))
         tally = tally.plus(fresh)
-    bound = Certificate(tally, plan(tally.rows(tally.frequency), mdp.r, gamma, 0), 0.05, anchor).loss_bound(policy)
+    bound = Certificate(tally, solve_model(tally.rows(tally.frequency), mdp.r, gamma, 0), 0.05, anchor).loss_bound(
+        policy
+    )
     if gamma == 1:
         return bound, (solve_average(mdp).gain - evaluate_average(mdp, policy)).max()
     return bound, (1 - gamma) * (solve_discounted(mdp, gamma).values - evaluate_discounted(mdp, policy, gamma)).max()

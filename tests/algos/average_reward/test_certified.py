@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from rlstruct.algos.average_reward.certified import certified
 from rlstruct.algos.average_reward.shared.allocation import by_expected_loss, top_up, twins, winners_curse
 from rlstruct.algos.average_reward.shared.chain import Chain, out_of_reach
+from rlstruct.algos.average_reward.shared.solved_model import solve_model
 from rlstruct.api.learning import learn
 from rlstruct.core.errors import Infeasible, RunError
 from rlstruct.envs.finite.garnet import garnet
@@ -18,7 +19,7 @@ from rlstruct.envs.finite.riverswim import riverswim
 from rlstruct.envs.finite.wang_gap import wang_gap
 from rlstruct.mdp import FiniteMDP, evaluate_average, evaluate_discounted, solve_average, solve_discounted
 from rlstruct.mdp.sampling.generative_model import GenerativeModel
-from rlstruct.mdp.tally import Tally, plan
+from rlstruct.mdp.tally import Tally
 from rlstruct.settings.shared.simulator import Simulator
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -40,7 +41,7 @@ def loss(mdp, policy, gamma=None):
 def exact(mdp, n=10**9):
     """A tally whose frequencies are the true probabilities, and its plan."""
     tally = Tally((mdp.rows * n).astype(np.int64))
-    return tally, plan(tally.rows(tally.frequency), mdp.r, 1, 0)
+    return tally, solve_model(tally.rows(tally.frequency), mdp.r, 1, 0)
 
 
 @given(
@@ -84,7 +85,7 @@ def test_a_twin_has_the_same_reward_and_a_row_that_cannot_be_told_apart_yet(n, f
     rows = np.array([[0.5, 0.5], [0.5, 0.5], [0.5, 0.5], [0.49, 0.51], [0.2, 0.8], *[[1, 0]] * 5])
     rewards = np.array([[1, 1, 0.9, 1, 1], [0, -1, -1, -1, -1]])
     tally = Tally((rows * n).astype(np.int64))
-    assert twins(tally, plan(form(rows), rewards, 1, 0)).tolist() == found
+    assert twins(tally, solve_model(form(rows), rewards, 1, 0)).tolist() == found
 
 
 def test_the_head_of_the_river_is_out_of_reach_until_every_step_has_been_seen():
@@ -185,7 +186,7 @@ def test_a_model_whose_gains_cannot_be_resolved_is_planned_over_a_long_horizon(m
     def refuse(*_):
         raise RunError
 
-    monkeypatch.setattr("rlstruct.mdp.tally.solve_average", refuse)
+    monkeypatch.setattr("rlstruct.algos.average_reward.shared.solved_model.solve_average", refuse)
     answer, _ = play(wang_gap(gap=0.1), epsilon=0.01)
     assert (answer.policy[0], answer.certified) == (1, True)
     assert answer.gain == pytest.approx(0.6, abs=0.01)

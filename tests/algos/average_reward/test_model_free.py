@@ -11,7 +11,7 @@ from scipy.optimize import brentq
 
 from rlstruct import FiniteMDP, Infeasible, InputError, evaluate_average, learn, solve_average, solve_discounted
 from rlstruct.algos.average_reward import halpern, mirror_descent, pi_learning, vr_q_learning
-from rlstruct.algos.average_reward.shared.sum_tree import pick, plant, set_weight
+from rlstruct.algos.average_reward.shared.sum_tree import draw_index, set_weight, sum_tree
 from rlstruct.envs.finite.garnet import garnet
 from rlstruct.envs.finite.wang_gap import wang_gap
 from rlstruct.settings.shared.simulator import Simulator
@@ -44,7 +44,7 @@ def test_pi_learning_follows_its_rule():
     """One step at a time, since dividing by mu makes rounding errors grow along a run."""
 
     def look(memory):
-        memory = pi_learning.Memory(*memory)
+        memory = pi_learning.PiLearningIterate(*memory)
         return memory.weights[3:, None] / memory.weights[1] * memory.policy, memory.h.copy()
 
     T, t, floor = 2000, 0.1, 1 / (3 * 1.25)
@@ -92,10 +92,10 @@ def test_mirror_descent_meets_an_accuracy_with_the_samples_that_theory_asks():
 
 @given(st.lists(st.sampled_from([0.0, 1e-9, 1.0, 2.5]), min_size=1, max_size=9), st.integers(0, 8))
 def test_a_sum_tree_draws_in_proportion(weights, index):
-    tree, weights = plant(np.array(weights)), np.array(weights)
+    tree, weights = sum_tree(np.array(weights)), np.array(weights)
     set_weight(tree, index % len(weights), 3.0)
     weights[index % len(weights)] = 3
-    drawn = [pick(tree, uniform)[0] for uniform in np.linspace(0, 1, 500)]
+    drawn = [draw_index(tree, uniform)[0] for uniform in np.linspace(0, 1, 500)]
     assert weights[drawn].all()
     assert np.bincount(drawn, minlength=len(weights)) / 500 == pytest.approx(weights / weights.sum(), abs=0.005)
 
@@ -166,4 +166,4 @@ def test_a_budget_of_hours_is_refused(algo):
 
 def test_halpern_refuses_hours_of_iterations_on_a_large_model():
     with pytest.raises(InputError, match=r"lower algo\.max_iterations"):
-        learn("halpern", FiniteMDP(np.eye(400), np.zeros((400, 1))), budget=1e16)
+        learn("halpern", garnet(np.random.default_rng(0), states=5000), budget=1e16)

@@ -11,7 +11,7 @@ from rlstruct.algos.average_reward import reduction
 from rlstruct.algos.average_reward.pmbp import pmbp
 from rlstruct.envs.finite.wang_gap import wang_gap
 from rlstruct.envs.finite.wang_hard import wang_hard
-from rlstruct.settings.shared.scoring import Answer
+from rlstruct.settings.shared.answer import Answer
 from rlstruct.settings.shared.simulator import Simulator
 
 

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 import rlstruct
 from rlstruct.algos.finite_horizon.lr_vi import lr_vi
-from rlstruct.algos.finite_horizon.shared.estimators import Anchors
+from rlstruct.algos.finite_horizon.shared.completion import anchor_completion, draw_anchors
 from rlstruct.algos.finite_horizon.shared.factor_model import FactorModel
 from rlstruct.algos.finite_horizon.shared.spectra import arrival_features
 from rlstruct.algos.finite_horizon.soft_impute_evi import soft_impute
-from rlstruct.algos.finite_horizon.svd_evi import denoised
+from rlstruct.algos.finite_horizon.svd_evi import hard_threshold
 from rlstruct.core.errors import Infeasible
 from rlstruct.core.registry import lookup
 from rlstruct.envs.finite.double_integrator import double_integrator
@@ -18,7 +18,8 @@ from rlstruct.envs.horizon.oil_grid import oil_grid
 from rlstruct.envs.horizon.rank_one_trap import rank_one_trap
 from rlstruct.envs.horizon.tucker import tucker
 from rlstruct.mdp.horizon_model import FiniteHorizonMDP
-from rlstruct.settings.finite_horizon import solved
+from rlstruct.settings.finite_horizon import with_horizon
+from rlstruct.settings.shared.answer import checked_answer
 from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
 from rlstruct.settings.shared.simulator import Simulator
 
@@ -32,8 +33,8 @@ def rng(seed=0):
 def errors(name, mdp, budget, seed=0, **params):
     """Q less Q*, on the pairs that exist."""
     sim, best = HorizonSimulator(mdp, rng(seed), int(budget)), mdp.optimal_values()
-    policy, Q = lookup("algo", name).function(sim, rng(seed + 1), **params)
-    mdp.checked_policy(policy)
+    answer = lookup("algo", name).function(sim, rng(seed + 1), **params)
+    Q = checked_answer(answer, sim.used, mdp.allowed, (mdp.horizon,)).Q
     return np.array([Q[h][mdp.allowed] - mdp.backup(h, best[h + 1])[mdp.allowed] for h in range(mdp.horizon)])
 
 
@@ -48,7 +49,7 @@ def ragged(seed, states, actions, scale=1.0, horizon=3):
     r[
         (generator.random(r.shape) < 0.3) & (np.arange(actions) != generator.integers(actions, size=(states, 1)))
     ] = -np.inf
-    return solved(rlstruct.FiniteMDP(generator.dirichlet(np.ones(states), r.shape), r), horizon)[0]
+    return with_horizon(rlstruct.FiniteMDP(generator.dirichlet(np.ones(states), r.shape), r), horizon)
 
 
 def low_rank(seed, rows, columns, rank):
@@ -80,15 +81,10 @@ def test_it_answers_or_refuses_before_it_samples(name, seed, states, actions, bu
 
 @given(st.integers(0, 999), st.integers(1, 4), st.integers(0, 5))
 def test_anchors_recover_a_noiseless_matrix_and_pay_for_their_overlap_once(seed, rank, spare):
-    Q, k, seen = low_rank(seed, 15, 11, rank), rank + spare, np.zeros((15, 11))
-
-    def backup(n, at):
-        np.add.at(seen, at, n)
-        return Q[at]
-
-    estimator, pairs = Anchors(Q == Q, Q != Q, rng(seed), k, rank), k * (15 + 11 - k)
-    np.testing.assert_allclose(estimator(backup, 8 * pairs - 1), Q, atol=1e-6)
-    assert (seen.max(), seen.sum()) == (7, 7 * pairs)
+    Q, k = low_rank(seed, 15, 11, rank), rank + spare
+    omega = draw_anchors(k, Q == Q, Q != Q, rng(seed))
+    np.testing.assert_allclose(anchor_completion(Q[omega.pairs], omega, rank), Q, atol=1e-6)
+    assert omega.size == len(omega.pairs[0]) == len(set(zip(*omega.pairs, strict=True))) == k * (15 + 11 - k)
 
 
 def test_truncation_keeps_the_anchors_stable():
@@ -114,7 +110,7 @@ def test_policy_iteration_is_unbiased_where_value_iteration_inherits_the_max():
 
 @pytest.mark.parametrize("shape", [(60, 60), (200, 20)])
 def test_the_hard_threshold_finds_the_rank(shape):
-    assert np.linalg.matrix_rank(denoised(low_rank(0, *shape, 3) + rng(5).normal(0, 0.5, shape))) == 3
+    assert np.linalg.matrix_rank(hard_threshold(low_rank(0, *shape, 3) + rng(5).normal(0, 0.5, shape))) == 3
 
 
 def test_soft_impute_fills_in_the_unseen_entries():
@@ -126,7 +122,7 @@ def test_soft_impute_fills_in_the_unseen_entries():
 
 def test_variance_reduction_stays_below_the_optimum_and_shares_its_large_batch():
     mdp = garnet(rng(), states=10)
-    same_steps = solved(mdp, 20)[0]
+    same_steps = with_horizon(mdp, 20)
     as_if_different = FiniteHorizonMDP([mdp.P] * 20, [mdp.r] * 20)
     shared, apart = (errors("vr_qvi", instance, 1e9) for instance in (same_steps, as_if_different))
     assert max(shared.max(), apart.max()) < 1e-3

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from rlstruct.algos.average_reward.shared.chain import Chain
+from rlstruct.algos.average_reward.shared.solved_model import SolvedModel
 from rlstruct.core.arrays import Floats, Ints
-from rlstruct.mdp.tally import Plan, Tally
+from rlstruct.mdp.tally import Tally
 
 PROBES = 16  # random directions that stand in for an inverse matrix
 TAIL_DEGREES = 4  # errors are weighed as Student's t, since their scale is itself an estimate
@@ -20,15 +21,17 @@ GAP_SHARE = 0.5  # of a pair's gap goes to its interval; with all of it, the opt
 WIDEST = 0.1  # no interval is left wider than this, however seldom its state is visited
 
 
-def variances(tally: Tally, plan: Plan) -> Floats:
+def variances(tally: Tally, model: SolvedModel) -> Floats:
     """The variance of h(next state). One imagined draw makes a typical jump, so that none is taken for zero."""
-    _, deviations = tally.centre(plan.h)
-    jumps = plan.h[tally.successor] - plan.h[tally.pair // plan.rewards.shape[1]]
+    _, deviations = tally.centre(model.h)
+    jumps = model.h[tally.successor] - model.h[tally.pair // model.rewards.shape[1]]
     typical = jumps @ jumps / max(np.count_nonzero(jumps), 1)
     return (tally.n * tally.mean(deviations**2) + typical + 1e-30) / (tally.n + 1)  # type: ignore[no-any-return]
 
 
-def by_expected_loss(tally: Tally, plan: Plan, chain: Chain, rng: np.random.Generator, propagate: bool) -> Floats:
+def by_expected_loss(
+    tally: Tally, model: SolvedModel, chain: Chain, rng: np.random.Generator, propagate: bool
+) -> Floats:
     """The shares of the draws that most reduce the expected loss, to first order.
 
     An action that is `gap` behind, with standard error tau, costs occupancy * E[(tau Z - gap)+], and
@@ -36,22 +39,24 @@ def by_expected_loss(tally: Tally, plan: Plan, chain: Chain, rng: np.random.Gene
     action's own pair and the policy's pairs, so the best n is sqrt(variance * sum of stake * influence^2).
     Without `propagate`, only the policy's pair at the same state counts.
     """
-    states, actions = plan.rewards.shape
-    chosen, variance = plan.chosen, variances(tally, plan)
+    states, actions = model.rewards.shape
+    chosen, variance = model.chosen, variances(tally, model)
     noise = variance / np.maximum(tally.n, 1)
     if propagate:
         errors = chain.forward(_probes(noise[chosen], rng))
-        shifts = chain.gamma * (plan.rows @ errors).reshape(states, actions, PROBES) - errors[:, None]
+        shifts = chain.gamma * (model.rows @ errors).reshape(states, actions, PROBES) - errors[:, None]
         tau = np.sqrt(noise + np.einsum("sak,sak->sa", shifts, shifts).ravel())
     else:
         tau = np.sqrt(noise + noise[chosen].repeat(actions))
-    density = (1 + (plan.gaps / tau) ** 2 / TAIL_DEGREES) ** (-(TAIL_DEGREES + 1) / 2)
+    density = (1 + (model.gaps / tau) ** 2 / TAIL_DEGREES) ** (-(TAIL_DEGREES + 1) / 2)
     stake = chain.occupancy.repeat(actions) * density / tau
     stake[chosen] = 0
-    stake[twins(tally, plan)] *= TWIN_STAKE
+    stake[twins(tally, model)] *= TWIN_STAKE
     if propagate:
         pulls = _probes(stake, rng)
-        pulls = chain.backward(chain.gamma * (plan.rows.T @ pulls) - pulls.reshape(states, actions, PROBES).sum(axis=1))
+        pulls = chain.backward(
+            chain.gamma * (model.rows.T @ pulls) - pulls.reshape(states, actions, PROBES).sum(axis=1)
+        )
         stake[chosen] = np.einsum("sk,sk->s", pulls, pulls)
     else:
         stake[chosen] = stake.reshape(states, actions).sum(axis=1)
@@ -64,40 +69,40 @@ def _probes(variance: Floats, rng: np.random.Generator) -> Floats:
     return np.copysign(np.sqrt(variance / PROBES)[:, None], rng.random((len(variance), PROBES)) - 0.5)
 
 
-def twins(tally: Tally, plan: Plan) -> Ints:
+def twins(tally: Tally, model: SolvedModel) -> Ints:
     """The pairs that may be copies of the policy's own: the same reward, and frequencies that agree within noise."""
-    own, rewards = plan.chosen.repeat(plan.rewards.shape[1]), plan.rewards.ravel()
+    own, rewards = model.chosen.repeat(model.rewards.shape[1]), model.rewards.ravel()
     pairs = np.flatnonzero((rewards == rewards[own]) & (own != np.arange(len(own))))
     if not len(pairs):
         return pairs
     own = own[pairs]
-    distance = ((plan.rows[pairs] - plan.rows[own]) ** 2).sum(axis=1)
+    distance = ((model.rows[pairs] - model.rows[own]) ** 2).sum(axis=1)
     noise = (1 - tally.mean(tally.frequency)[own]) * (1 / tally.n[pairs] + 1 / tally.n[own])
     return pairs[distance <= TWIN_NOISE * noise]  # type: ignore[no-any-return]
 
 
-def winners_curse(tally: Tally, plan: Plan) -> Floats:
+def winners_curse(tally: Tally, model: SolvedModel) -> Floats:
     """About how much each state's best estimate overstates its value, by being the largest of several.
 
     It is the standard error of a comparison while a rival ties, and fades as the rivals fall behind.
     """
-    noise = variances(tally, plan) / np.maximum(tally.n, 1)
-    tau = plan.gamma * np.sqrt(noise + noise[plan.chosen].repeat(plan.rewards.shape[1])) + 1e-30
-    excess = tau * np.exp(-((plan.gaps / tau) ** 2) / 2)
-    excess[plan.chosen] = 0
-    return excess.reshape(plan.rewards.shape).max(axis=1)  # type: ignore[no-any-return]
+    noise = variances(tally, model) / np.maximum(tally.n, 1)
+    tau = model.gamma * np.sqrt(noise + noise[model.chosen].repeat(model.rewards.shape[1])) + 1e-30
+    excess = tau * np.exp(-((model.gaps / tau) ** 2) / 2)
+    excess[model.chosen] = 0
+    return excess.reshape(model.rewards.shape).max(axis=1)  # type: ignore[no-any-return]
 
 
-def by_width(widths: Floats, n: Floats, plan: Plan, occupancy: Floats, target: float) -> Floats:
+def by_width(widths: Floats, n: Floats, model: SolvedModel, occupancy: Floats, target: float) -> Floats:
     """The draws that would narrow intervals of half-width `widths`, from `n` draws, to a certificate of `target`.
 
     The certificate is about twice the occupancy-weighted half-width of the policy's pairs. That is cheapest
     with n in proportion to (occupancy * deviation)^(2/3). A pair that is behind may be wider.
     """
-    chosen = plan.chosen
+    chosen = model.chosen
     allowance = np.cbrt((widths[chosen] ** 2 * n[chosen] + 1e-30) / occupancy)
     allowance = np.minimum(allowance * target / 2 / (occupancy @ allowance), max(WIDEST, target / 2))
-    return n * (widths / (GAP_SHARE * plan.gaps + allowance.repeat(plan.rewards.shape[1]))) ** 2
+    return n * (widths / (GAP_SHARE * model.gaps + allowance.repeat(model.rewards.shape[1]))) ** 2
 
 
 def top_up(n: Floats, shares: Floats, draws: int, rng: np.random.Generator) -> Ints:

@@ -15,8 +15,9 @@ from typing import Any
 
 import numpy as np
 
+from rlstruct.algos.average_reward.shared.solved_model import SolvedModel, pairs_of, solve_model
 from rlstruct.core.arrays import Floats, Ints
-from rlstruct.mdp.tally import Plan, Tally, pairs_of, plan
+from rlstruct.mdp.tally import Tally
 
 POLES = 64  # an anchor's interval picks its pole from this many, fixed beforehand
 MOST_STEPS = 8  # of robust policy iteration; each step's bound is valid, so stopping early only loosens it
@@ -72,7 +73,7 @@ class Anchor:
 class Certificate:
     """What the draws so far prove. Every allowed pair must have been drawn, in `tally` and since the anchor."""
 
-    def __init__(self, tally: Tally, estimate: Plan, delta: float, anchor: Anchor | None = None) -> None:
+    def __init__(self, tally: Tally, estimate: SolvedModel, delta: float, anchor: Anchor | None = None) -> None:
         self._tally, self._estimate = tally, estimate
         self._beta = row_threshold(tally, delta / 2)
         self._anchor = np.zeros_like(estimate.h) if anchor is None else anchor.h
@@ -107,7 +108,7 @@ class Certificate:
             if np.ptp(residuals) <= SLACK * np.abs(ceiling - sign * estimate.level).max():
                 break
             rows = self._optimistic_rows(tilted, int(u.argmax()))
-            u = plan(
+            u = solve_model(
                 rows, (shaped + gamma * (above - rows @ u)).reshape(rewards.shape), gamma, 1e-4 * np.ptp(residuals)
             ).h
         return ceiling

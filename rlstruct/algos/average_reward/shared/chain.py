@@ -1,4 +1,4 @@
-"""The chain of a plan's policy: where it spends its time, and how errors travel along it."""
+"""The chain of a solved model's policy: where it spends its time, and how errors travel along it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from rlstruct.algos.average_reward.shared.solved_model import LONGEST_HORIZON, SolvedModel
 from rlstruct.core.arrays import Floats, Ints
 from rlstruct.core.kernels import kernel
-from rlstruct.mdp.tally import LONGEST_HORIZON, Plan, Tally
+from rlstruct.mdp.tally import Tally
 
 DENSE_STATES = 100  # up to here, a dense inverse is quickest
 MOST_FILL = 1e4  # a sparse factorisation may take this many operations for each transition
@@ -24,10 +25,10 @@ class Chain:
     sampling, so they may be rough.
     """
 
-    def __init__(self, plan: Plan, horizon: float) -> None:
-        self.gamma = plan.gamma * (1 - 1 / (1 + min(horizon, LONGEST_HORIZON)))
-        self.forward, self.backward = _solvers(self.gamma * plan.rows[plan.chosen])
-        visits = np.maximum(self.backward(np.ones(len(plan.h))), 1)
+    def __init__(self, model: SolvedModel, horizon: float) -> None:
+        self.gamma = model.gamma * (1 - 1 / (1 + min(horizon, LONGEST_HORIZON)))
+        self.forward, self.backward = _solvers(self.gamma * model.rows[model.chosen])
+        visits = np.maximum(self.backward(np.ones(len(model.h))), 1)
         self.occupancy: Floats = visits / visits.sum()
 
 
@@ -63,13 +64,13 @@ def _first_steps(moves: Any, start: Floats) -> Floats:
     return total
 
 
-def out_of_reach(tally: Tally, plan: Plan) -> float:
+def out_of_reach(tally: Tally, model: SolvedModel) -> float:
     """How much better the best state is than any that the policy reaches from the worst.
 
     It is large where a transition that has not been seen yet may be the way to a better region.
     """
-    first, stop = tally.pair.searchsorted(plan.chosen), tally.pair.searchsorted(plan.chosen + 1)
-    return float(plan.h.max() - plan.h[_reached(first, stop, tally.successor, int(plan.h.argmin()))].max())
+    first, stop = tally.pair.searchsorted(model.chosen), tally.pair.searchsorted(model.chosen + 1)
+    return float(model.h.max() - model.h[_reached(first, stop, tally.successor, int(model.h.argmin()))].max())
 
 
 @kernel

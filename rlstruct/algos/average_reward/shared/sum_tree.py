@@ -9,7 +9,7 @@ from rlstruct.core.arrays import Floats
 from rlstruct.core.kernels import lean
 
 
-def plant(weights: Floats) -> Floats:
+def sum_tree(weights: Floats) -> Floats:
     tree = np.concatenate([np.zeros(len(weights)), weights])
     add_up(tree)
     return tree
@@ -32,7 +32,7 @@ def set_weight(tree: Floats, index: int, weight: float) -> None:
 
 
 @lean
-def pick(tree: Floats, uniform: float) -> tuple[int, float]:
+def draw_index(tree: Floats, uniform: float) -> tuple[int, float]:
     """An index, drawn in proportion to its weight, and what is left of `uniform`, which is uniform again."""
     size, node, mass = len(tree) // 2, 1, uniform * tree[1]
     while node < size:

@@ -1,45 +1,37 @@
-"""The backward recursion of Sam, Chen and Yu (arXiv 2206.03569), as Part II of Christina Lee Yu's talk gives it.
-
-At each step a matrix estimator asks a backup for noisy entries of Q_h, and returns the whole matrix.
-
-Departures: the budget is shared out equally among the steps of value iteration, and in proportion to the
-rollouts' length among those of policy iteration, where the theory's schedule favours the early steps more.
-After the greedy action is taken, Q is clipped to the range that returns can have.
-"""
+"""The backward recursion of Sam, Chen and Yu (arXiv 2206.03569), as Part II of Christina Lee Yu's talk gives it."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
-from rlstruct.core.arrays import Floats, Ints
+from rlstruct.core.arrays import Floats
+from rlstruct.mdp.planners.induction import backward_induction
+from rlstruct.settings.shared.answer import Answer
 from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
 
-Backup = Callable[..., Floats]  # (n, at=None) -> the means of n draws, as in HorizonSimulator.backup
-Estimator = Callable[[Backup, int], Floats]  # (backup, the draws that it may make) -> Q_h
-Learned = tuple[Ints, Floats]  # policy[h, s] and Q[h, s, a]
+
+class Recursion:
+    """The `policy[h, s]` and `Q[h, s, a]` of a learner, filled in from the last step to the first."""
+
+    def __init__(self, sim: HorizonSimulator) -> None:
+        self._sim, self._missing = sim, np.nonzero(~sim.allowed)
+        self.policy = np.zeros((sim.horizon, sim.states), dtype=np.int64)
+        self.Q = np.empty((sim.horizon, sim.states, sim.actions))
+
+    def greedy_step(self, h: int, Q: Floats) -> Floats:
+        """Fix the policy at step h as argmax Q. Then clip Q to the range of the returns, and return V = max Q."""
+        sim = self._sim
+        Q[self._missing] = -np.inf
+        self.policy[h] = Q.argmax(axis=1)
+        Q.clip(*(bound * (sim.horizon - h) for bound in sim.reward_range), out=self.Q[h])
+        return np.asarray(self.Q[h, np.arange(sim.states), self.policy[h]])
+
+    def run(self, step: Callable[[int, Floats], Floats]) -> Answer:
+        """From V = 0 after the last step, take V[h] = step(h, V[h + 1]), which ends with a `greedy_step`."""
+        values = backward_induction(step, self._sim.horizon, self._sim.states)
+        return Answer(self.policy, values=values[:-1], Q=self.Q)
 
 
-def value_iteration(sim: HorizonSimulator, estimator: Estimator) -> Learned:
-    """An entry is the mean of r + V(s_next)."""
-    return backwards(sim, lambda h, values, _: estimator(partial(sim.backup, h, values), sim.budget // sim.horizon))
-
-
-def policy_iteration(sim: HorizonSimulator, estimator: Estimator) -> Learned:
-    """An entry is the mean return of rollouts, under the policy that is already fixed for the later steps."""
-    rollouts = sim.budget // (sim.horizon * (sim.horizon + 1) // 2)
-    return backwards(sim, lambda h, _, policy: estimator(partial(sim.rollout, h, policy), rollouts))
-
-
-def backwards(sim: HorizonSimulator, estimate: Callable[[int, Floats, Ints], Floats]) -> Learned:
-    """Act greedily on `estimate(h, V[h + 1], policy)`, from the last step to the first."""
-    policy = np.zeros((sim.horizon, sim.states), dtype=np.int64)
-    Q = np.empty((sim.horizon, sim.states, sim.actions))
-    states, values, missing = np.arange(sim.states), np.zeros(sim.states), np.nonzero(~sim.allowed)
-    for h in reversed(range(sim.horizon)):
-        step = estimate(h, values, policy)
-        step[missing] = -np.inf
-        policy[h] = step.argmax(axis=1)
-        step.clip(*(bound * (sim.horizon - h) for bound in sim.reward_range), out=Q[h])
-        values = Q[h, states, policy[h]]
-    return policy, Q
+def rollouts_per_step(sim: HorizonSimulator) -> int:
+    """As many at every step. A rollout costs its length, and the lengths sum to H (H + 1) / 2."""
+    return sim.budget // (sim.horizon * (sim.horizon + 1) // 2)

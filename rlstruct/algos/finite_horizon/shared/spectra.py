@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rlstruct.core.arrays import Floats
+from rlstruct.core.arrays import Floats, Ints
 
 MARGIN = 1.1  # over the largest singular value that noise alone would have
 
@@ -25,7 +25,7 @@ def standing_out(matrix: Floats, columns: int | None = None, variance: float | N
     return np.asarray(matrix @ vectors / np.sqrt(squares) if tall else vectors)[:, ::-1]
 
 
-def arrival_features(arrivals: Floats) -> Floats:
+def arrival_features(arrivals: Ints) -> Floats:
     """Features of each line i, from `arrivals[i, j, group]`: a correspondence analysis within each j.
 
     If the transitions have low rank in i, then so has P f for every function f, with the same factors. So the
