@@ -6,7 +6,7 @@ from typing import Any
 from rlstruct.core.errors import InputError
 from rlstruct.core.registry import setting
 from rlstruct.core.trial import Scores, Trial
-from rlstruct.envs.shared.optimum import Problem, Solution, SolvedEnvironment
+from rlstruct.envs.shared.optimum import OptimalValues, Problem, SolvedEnvironment
 
 
 @setting("online", algos=None, columns={"v_star": "V*", "v_star_error": "Error of V*"})
@@ -17,13 +17,13 @@ def optimal_value(trial: Trial) -> Scores:
     return {"v_star": optimum.value if known else None, "v_star_error": optimum.error if known else None}
 
 
-def solution_at(trial: Trial, step: int) -> Solution:
+def solution_at(trial: Trial, step: int) -> OptimalValues:
     if step >= trial.env.horizon:
         raise InputError(f"step={step} is past the horizon: the steps are 0 to {trial.env.horizon - 1}")
     return trial.once(_solution)
 
 
-def _solution(env: Any) -> Solution:
+def _solution(env: Any) -> OptimalValues:
     if (solution := _problem(env).solution()) is None:
         raise InputError("Q* needs a grid, and in so many dimensions or steps none is affordable")
     return solution

@@ -9,7 +9,7 @@ from rlstruct.core.arrays import Floats
 from rlstruct.core.errors import InputError
 from rlstruct.core.registry import setting
 from rlstruct.core.trial import Scores, Trial
-from rlstruct.envs.shared.optimum import Solution
+from rlstruct.envs.shared.optimum import OptimalValues
 from rlstruct.measures.optimal_value import solution_at
 from rlstruct.settings.online import EpisodeCount
 from rlstruct.settings.shared.training import train
@@ -68,7 +68,7 @@ def partition(trial: Trial, *, episodes: EpisodeCount = 2000, step: Annotated[in
     return {"part": parts, **scores, "relative_gap": summary}
 
 
-def _best_actions(solution: Solution, step: int, states: Floats) -> Floats:
+def _best_actions(solution: OptimalValues, step: int, states: Floats) -> Floats:
     distinct, copies = np.unique(states, return_inverse=True)
     actions = np.linspace(0, 1, 10 * (POINTS - 1) + 1)
     x, a = (axis.reshape(-1, 1) for axis in np.meshgrid(distinct, actions))

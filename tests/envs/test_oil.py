@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from rlstruct.envs.continuous.oil import oil
 from rlstruct.envs.continuous.oil_shift import oil_shift
-from rlstruct.envs.shared.oil_values import GridSolution
+from rlstruct.envs.shared.oil_values import OilValues
 from rlstruct.envs.shared.optimum import best_move
 
 
@@ -69,13 +69,13 @@ def test_each_seed_draws_its_own_deposit():
 def test_the_stated_error_covers_a_finer_grid():
     field = oil(alpha=0.5, noise=0.5).problem
     optimum = field.optimum()
-    assert abs(optimum.value - GridSolution(field, 20).at_start()) < optimum.error < 3e-4
+    assert abs(optimum.value - OilValues(field, 20).at_start()) < optimum.error < 3e-4
 
 
 def test_the_greedy_policy_earns_the_noisy_optimum():
     """The dynamics are written out afresh here, so the grid's Gaussian means are checked by sampling."""
     env, rng, runs = oil(dim=2, alpha=0.1, noise=0.5), np.random.default_rng(0), 20_000
-    solution, x, total = GridSolution(env.problem, 2), np.zeros((runs, 2)), np.zeros(runs)
+    solution, x, total = OilValues(env.problem, 2), np.zeros((runs, 2)), np.zeros(runs)
     points = solution.points
     pairs = points.repeat(len(points), axis=0), np.tile(points, (len(points), 1))
     for h in range(5):

@@ -1,12 +1,15 @@
-"""AdaMB: optimistic planning on an adaptive partition (Sinclair, Banerjee and Yu, Operations Research, 2022).
+"""AdaMB: optimistic planning in a model that is learned on an adaptive partition.
 
-A region B keeps its mean reward, and counts its transitions on the uniform grid of states as fine as B. Then
+Sinclair, Banerjee and Yu, "Adaptive Discretization for Online Reinforcement Learning", Operations Research, 2022.
+At step h, in state x:
 
-    Q(B) = r(B) + sum over grid cells C of T(C | B) V(centre of C) + scaling (conf + bias diam(B)),
-    bound(A) <- min(bound(A), best Q over A)    for each cell A of the induced state partition,
-    V(x) = min over A of bound(A) + lipschitz |x - centre of A|,
-
-with conf = n^(-1 / max(2, state_dim)), and distances in the sup norm. B splits once diam(B) >= conf.
+1. Selection. Of the regions relevant to x, select the B with the highest Q, and play any action in it.
+2. Estimates. B keeps its mean reward r(B), and its transitions T(. | B) on the uniform grid of states as fine as B.
+3. Bellman update. After n visits, with conf = n^(-1 / max(2, state_dim)) and distances in the sup norm,
+       Q(B) = r(B) + sum over grid cells C of T(C | B) V(centre of C) + scaling (conf + bias diam(B)),
+       bound(A) <- min(bound(A), highest Q over A)    for each cell A of the induced state partition,
+       V(x) = min over A of bound(A) + lipschitz |x - centre of A|.
+4. Split. Once diam(B) >= conf, halve B on every axis. Its children inherit its estimates and counts.
 
 Departures from the paper:
 - One `scaling`, in units of the reward's range, stands for its constants.
@@ -15,33 +18,40 @@ Departures from the paper:
 - Inherited transitions stay on the ancestor's grid, where the paper spreads them evenly over the finer one.
 """
 
-import math
-from typing import Any
-
 import numpy as np
 
-from rlstruct.algos.online.shared.forest import NONE, Forest, Grid, boxes, grow, plant
-from rlstruct.algos.online.shared.regions import (
-    Start,
-    Weight,
-    act,
-    act_greedily,
-    best_at,
-    bonus,
-    ceilings,
-    child_at,
-    elect,
-    open_cell,
-    root_at,
-    settle,
+from rlstruct.algos.online.shared.model import (
+    TreeModel,
+    bellman_update,
+    bellman_updates,
+    confidence,
+    count_reward,
+    count_transition,
+    grow,
+    initial_model,
     size,
+    sweep_is_due,
+    value_is_due,
 )
+from rlstruct.algos.online.shared.records import Weight
+from rlstruct.algos.online.shared.regions import (
+    act_greedily,
+    best_relevant,
+    child_at,
+    play_anywhere,
+    select,
+    split,
+    subdivide,
+    too_coarse,
+    update_best,
+)
+from rlstruct.algos.online.shared.tree import NONE, InitialValue, boxes
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import lean
+from rlstruct.core.kernels import kernel, lean
 from rlstruct.core.registry import algorithm
 from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
-FIRST_ROOM = 4  # for a region's moves
+DEEPEST = 17  # a transition may subdivide a cell at each depth, and this one takes over 1e9 visits
 
 
 @algorithm("online", fidelity="as published, with one scaling for the theory's constants, and fewer sweeps")
@@ -52,7 +62,7 @@ def adamb(
     scaling: Weight = 0.3,
     bias: Weight = 0.5,
     lipschitz: Weight = 1.5,
-    start: Start = "horizon",
+    start: InitialValue = "horizon",
     replan: Weight = 0.1,
 ) -> KernelAgent:
     """Optimistic planning in a model learned on a partition that is refined where it is played.
@@ -61,155 +71,77 @@ def adamb(
     value, in reward ranges. `start` is as for adaql.
     It replans in full when the episodes have grown by the share `replan`; 0 is always.
     """
-    return model_learner(
-        task, rng, None, scaling, start, bias=bias, lipschitz=lipschitz * task.reward_span, replan=replan
-    )
+    rules = {"bias": bias, "lipschitz": lipschitz * task.reward_span, "power": max(2, task.state_dim), "replan": replan}
+    memory = initial_model(task, rng, start, scaling, None, openings=DEEPEST, **rules)
+    return KernelAgent(_act, _learn, memory, size, grow, boxes, on_episode_end=_sweep, act_greedily=act_greedily)
 
 
-def model_learner(
-    task: Task, rng: np.random.Generator, grid: Grid | None, scaling: float, start: Start, **rules: float
-) -> KernelAgent:
-    power = 2 if grid else max(2, task.state_dim)
-    memory = plant(task, rng, grid, ceilings(task, start), scaling=scaling * task.reward_span, power=power, **rules)
-    return KernelAgent(act, _learn, memory, size, grow, boxes, act_greedily=act_greedily)
+@kernel
+def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> None:
+    # 1. Selection
+    model = TreeModel(*memory)
+    play_anywhere(model, select(model, h, x), a, rng)
 
 
 @lean
 def _learn(
     memory: Memory, h: int, x: Floats, a: Floats, reward: float, x_next: Floats, terminated: bool, truncated: bool
 ) -> None:
-    forest = Forest(*memory)
-    head = forest.head[0]
-    region = forest.regions[head.chosen]
-    width = forest.cells[region.cell].width
-    forest.cells[region.cell].played = True
-    region.visits += 1
-    region.rewards += reward
+    model = TreeModel(*memory)
+    head, cells = model.head[0], model.cells
+    region = model.regions[head.selected]
+    diameter = cells[region.cell].width
+
+    # 2. Estimates
+    count_reward(model, region, reward)
     if not terminated:
-        _count(forest, region, _grid_cell(forest, h + 1, x_next, width))
-    region.q = _q(head, region, width)
-    settle(forest, head.chosen)
+        reached = _grid_cell(model, h + 1, x_next, diameter)
+        if value_is_due(region, cells[reached]):
+            cells[reached].value = _lipschitz_value(model, reached)
+        count_transition(model, region, reached)
+
+    # 3. Bellman update, of the region played
+    bellman_update(head, region, diameter)
+
+    # 4. Split
+    if too_coarse(diameter, confidence(head, region.visits)):
+        _split_with_estimates(model, head.selected)
+    update_best(model, head.selected)
     if head.replan:
-        _, q, cell = best_at(forest, h, x)
-        while cell != NONE and q < forest.cells[cell].bound:
-            forest.cells[cell].bound = q
-            cell = forest.cells[cell].parent
-    if terminated or truncated:
-        head.episodes += 1
-        if head.episodes >= head.sweep_at:
-            head.sweep_at = head.episodes * (1 + head.replan)
-            for step in range(head.horizon - 1, -1, -1):
-                _sweep(forest, step)
+        _tighten_bound_at(model, h, x)
 
 
 @lean
-def _q(head: Any, region: Any, width: float) -> float:
-    return (region.rewards + region.futures) / region.visits + bonus(head, region.visits, width)  # type: ignore[no-any-return]
+def _sweep(memory: Memory) -> bool:
+    """The Bellman update of every region, from the last step back: Q, then the bounds, then V."""
+    model = TreeModel(*memory)
+    cells = model.cells
+    if not sweep_is_due(model.head[0]):
+        return False
+    for h in range(model.head[0].horizon - 1, -1, -1):
+        order = model.queue[: _list_parents_first(model, h)]
+        for index in order:
+            cell = cells[index]
+            bellman_updates(model, cell)
+            cell.value = cell.q if index == h else max(cell.q, cells[cell.parent].value)  # for now, the highest Q
+        for index in order[::-1]:
+            cell = cells[index]
+            if not cell.refined:
+                cell.bound = min(cell.bound, cell.value)
+            if index != h and cells[cell.parent].refined:
+                cells[cell.parent].bound = min(cells[cell.parent].bound, cell.bound)
+        for index in order:
+            if cells[index].reached:
+                cells[index].value = _lipschitz_value(model, index)
+    return False
 
 
 @lean
-def _grid_cell(forest: Forest, h: int, x: Floats, width: float) -> int:
-    """The cell that holds x, on the uniform grid of this width."""
-    cell = root_at(forest, h, x)
-    while forest.cells[cell].width > width:
-        open_cell(forest, cell)
-        cell = child_at(forest, cell, x)
-    return cell
-
-
-@lean
-def _count(forest: Forest, region: Any, index: int) -> None:
-    """Note a transition into a cell. Each time the region's list fills, it is merged and valued afresh."""
-    head, cell = forest.head[0], forest.cells[index]
-    if not cell.reached or not region.length % 4:
-        cell.reached, cell.value = True, _value(forest, index)
-    if region.length == region.room:
-        _merge(forest, region)
-        region.futures = _futures(forest, region)
-        if 2 * region.length >= region.room:
-            for move in range(region.length):
-                forest.moves[head.moves + move] = forest.moves[region.start + move]
-            region.start, region.room = head.moves, max(2 * region.room, FIRST_ROOM)
-            head.moves, head.widest = head.moves + region.room, max(head.widest, region.room)
-    move = forest.moves[region.start + region.length]
-    move.cell, move.count = index, 1
-    region.length += 1
-    region.futures += cell.value
-
-
-@lean
-def _merge(forest: Forest, region: Any) -> None:
-    """Leave one move for each cell."""
-    moves = forest.moves[region.start : region.start + region.length]
-    for move in moves:
-        forest.cells[move.cell].tally += move.count
-    region.length = 0
-    for move in moves:
-        cell = forest.cells[move.cell]
-        if cell.tally:
-            moves[region.length].cell, moves[region.length].count = move.cell, cell.tally
-            region.length += 1
-            cell.tally = 0
-
-
-@lean
-def _futures(forest: Forest, region: Any) -> float:
-    total: float = 0.0 if region.parent == NONE else forest.regions[region.parent].futures
-    for move in forest.moves[region.start : region.start + region.length]:
-        total += move.count * forest.cells[move.cell].value
-    return total
-
-
-@lean
-def _sweep(forest: Forest, h: int) -> None:
-    """Bring the step's Q, bounds and values up to date with the next step's values."""
-    head, cells, queue = forest.head[0], forest.cells, forest.queue
-    halves, end = 1 << forest.centres.shape[1], head.roots
-    for place in range(end):
-        queue[place] = h * head.roots + place
-    place = 0
-    while place < end:  # parents first, as regions inherit from them
-        cell = cells[queue[place]]
-        if cell.played:
-            _refresh(forest, cell)
-        cell.value = cell.q if cell.parent == NONE else max(cell.q, cells[cell.parent].value)  # for now, the best Q
-        if cell.child != NONE:
-            for half in range(halves):
-                queue[end + half] = cell.child + half
-            end += halves
-        place += 1
-    for place in range(end - 1, -1, -1):
-        cell = cells[queue[place]]
-        if not cell.refined:
-            cell.bound = min(cell.bound, cell.value)
-        if cell.parent != NONE and cells[cell.parent].refined:
-            cells[cell.parent].bound = min(cells[cell.parent].bound, cell.bound)
-    for index in queue[:end]:
-        if cells[index].reached:
-            cells[index].value = _value(forest, index)
-
-
-@lean
-def _refresh(forest: Forest, cell: Any) -> None:
-    index = cell.first
-    while index != NONE:
-        region = forest.regions[index]
-        if region.visits:
-            region.futures = _futures(forest, region)
-            if region.q > -math.inf:
-                region.q = _q(forest.head[0], region, cell.width)
-        index = region.next
-    elect(forest, cell)
-
-
-@lean
-def _value(forest: Forest, index: int) -> float:
+def _lipschitz_value(model: TreeModel, index: int) -> float:
     """V at a cell's centre: a depth-first search of the induced partition that skips what cannot lower it."""
-    head, cells, centres = forest.head[0], forest.cells, forest.centres
-    if not head.adaptive:
-        return cells[index].bound  # type: ignore[no-any-return]
+    cells, centres, lipschitz = model.cells, model.centres, model.head[0].lipschitz
     root = cells[index].step
-    value: float = forest.ceilings[root]
+    value: float = model.ceilings[root]
     other, last_half = root, (1 << centres.shape[1]) - 1
     while True:
         cell = cells[other]
@@ -217,8 +149,8 @@ def _value(forest: Forest, index: int) -> float:
         for axis in range(centres.shape[1]):
             distance = max(distance, abs(centres[other, axis] - centres[index, axis]))
         if not cell.refined:
-            value = min(value, cell.bound + head.lipschitz * distance)
-        elif cell.bound + head.lipschitz * max(distance - cell.width / 2, 0.0) < value:
+            value = min(value, cell.bound + lipschitz * distance)
+        elif cell.bound + lipschitz * max(distance - cell.width / 2, 0.0) < value:
             other = cell.child
             continue
         while other != root and other == cells[cells[other].parent].child + last_half:
@@ -226,3 +158,56 @@ def _value(forest: Forest, index: int) -> float:
         if other == root:
             return value
         other += 1
+
+
+@lean
+def _tighten_bound_at(model: TreeModel, h: int, x: Floats) -> None:
+    _, q, cell = best_relevant(model, h, x)
+    while cell != NONE and q < model.cells[cell].bound:
+        model.cells[cell].bound = q
+        cell = model.cells[cell].parent
+
+
+@lean
+def _grid_cell(model: TreeModel, h: int, x: Floats, width: float) -> int:
+    """The cell that holds x, on step h's uniform grid of this width."""
+    cell = h
+    while model.cells[cell].width > width:
+        _subdivide_unreached(model, cell)
+        cell = child_at(model, cell, x)
+    return cell
+
+
+@lean
+def _subdivide_unreached(model: TreeModel, index: int) -> None:
+    first = model.head[0].cells
+    subdivide(model, index)
+    for cell in model.cells[first : model.head[0].cells]:
+        cell.reached = False
+
+
+@lean
+def _split_with_estimates(model: TreeModel, index: int) -> None:
+    """New cells of the induced partition inherit their bound. New regions find their old transitions in the parent."""
+    first, home = model.head[0].regions, model.cells[model.regions[index].cell]
+    _subdivide_unreached(model, model.regions[index].cell)
+    if not home.refined:
+        for cell in model.cells[home.child : home.child + (1 << model.centres.shape[1])]:
+            cell.bound = home.bound
+    split(model, index)
+    for child in model.regions[first : model.head[0].regions]:
+        child.parent, child.length, child.room = index, 0, 0
+
+
+@lean
+def _list_parents_first(model: TreeModel, h: int) -> int:
+    """Put a step's cells in the queue, and give their number."""
+    model.queue[0], place, end = h, 0, 1
+    while place < end:
+        child = model.cells[model.queue[place]].child
+        if child != NONE:
+            for half in range(1 << model.centres.shape[1]):
+                model.queue[end] = child + half
+                end += 1
+        place += 1
+    return end

@@ -1,9 +1,11 @@
 """AdaMB+, our own method: AdaMB's optimism and refinement, with a quadratic in each region in place of a constant.
 
-It keeps its transitions. Whenever the episodes have grown by a share, it plans backwards through the steps,
-fitting a tree of quadratics to each (fitted_tree.py). At x it finds the peak of every region that holds x, and
-plays near the best, counting a bonus of scaling * sqrt(log(episodes) / samples). Between plans, a region's
-level follows the errors of its own plays. Rare uniform actions find the peaks that smoothness hides.
+1. Selection (`_play`). At x, find the peak of every region that holds x, and play near the best, counting a bonus of
+   scaling * sqrt(log(episodes) / samples). Rare uniform actions find the peaks that smoothness hides.
+2. Update (`_learn`). Keep the transition, and let the region's level follow the errors of its own plays.
+3. Planning (`_plan`). At the end of an episode, if their number has grown by a share, go backwards through the
+   steps, and fit a tree of quadratics to each (shared/fitted_tree.py).
+
 It has no regret bound; docs/adamb-plus.md has the evidence.
 """
 
@@ -13,10 +15,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rlstruct.algos.online.shared.fitted_tree import HALVINGS, Tree, fit
-from rlstruct.algos.online.shared.forest import Records, record, refuse_if_large
+from rlstruct.algos.online.shared.fitted_tree import HALVINGS, FittedTree, fit
 from rlstruct.algos.online.shared.quadratics import climb, degrees, evaluate
-from rlstruct.algos.online.shared.regions import Weight
+from rlstruct.algos.online.shared.records import Records, Weight, record, refuse_if_large
 from rlstruct.core.arrays import Floats, Ints
 from rlstruct.core.errors import InputError
 from rlstruct.core.kernels import kernel, lean
@@ -34,12 +35,12 @@ HEAD = record(
     leaves=int,
     episodes=int,
     plan_at=float,
-    chosen=int,  # the region being played
+    selected=int,  # the region being played
     predicted=float,  # its fitted Q at the action played; NaN for a uniform one
 )
 
 
-class Model(NamedTuple):
+class FittedModel(NamedTuple):
     head: Records  # of length 1
     samples: Any  # [step, sample] is x, a, x_next, the reward, and 1 unless it terminated
     counts: Ints
@@ -94,7 +95,7 @@ def _plan(
     head, samples, counts, v, stack = memory[:5]
     dim, episodes = len(v) - 1, int(head[0].episodes)
     limits = task.ceilings / task.reward_span + 1  # well above any true value; a tight cap would flatten the peak
-    trees: list[Tree] = []
+    trees: list[FittedTree] = []
     for h in reversed(range(task.horizon)):
         rows = samples[h, : counts[h]]
         targets = np.zeros((2, len(rows)))
@@ -105,7 +106,7 @@ def _plan(
         nodes, boxes, thetas = fit(rows, dim, targets, free, share)
         if not correct:
             nodes["doubt"] = math.inf
-        trees.insert(0, Tree(nodes, boxes, thetas.sum(axis=1)))
+        trees.insert(0, FittedTree(nodes, boxes, thetas.sum(axis=1)))
     nodes, boxes, thetas = map(np.concatenate, zip(*trees, strict=True))
     head["leaves"] = (len(nodes) + task.horizon) // 2
     head["bonus"] = scaling * math.sqrt(math.log(episodes + 2))
@@ -162,9 +163,9 @@ def _aim(box: Floats, theta: Floats, x: Floats, v: Floats) -> None:
 
 
 @lean
-def _choose(model: Model, h: int, x: Floats) -> float:
+def _select(model: FittedModel, h: int, x: Floats) -> float:
     head = model.head[0]
-    head.chosen, value = _search(
+    head.selected, value = _search(
         model.nodes, model.boxes, model.thetas, model.v, model.stack, model.roots[h], x, head.bonus
     )
     return value
@@ -172,20 +173,20 @@ def _choose(model: Model, h: int, x: Floats) -> float:
 
 @kernel
 def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> None:
-    _play(Model(*memory), h, x, a, rng)
+    _play(FittedModel(*memory), h, x, a, rng)
 
 
 @lean
-def _play(model: Model, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> None:
+def _play(model: FittedModel, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> None:
     head, v = model.head[0], model.v
     if rng.random() < head.roaming:
         for axis in range(len(a)):
             a[axis] = rng.random()
         head.predicted = math.nan
         return
-    if h == 0:  # later regions were chosen on arrival
-        _choose(model, h, x)
-    box, theta = model.boxes[head.chosen], model.thetas[head.chosen]
+    if h == 0:  # later regions were selected on arrival
+        _select(model, h, x)
+    box, theta = model.boxes[head.selected], model.thetas[head.selected]
     _aim(box, theta, x, v)
     for axis in range(len(x), len(v) - 1):
         dithered = box[0, axis] + (v[axis + 1] + head.dither * rng.standard_normal()) / box[1, axis]
@@ -198,7 +199,7 @@ def _play(model: Model, h: int, x: Floats, a: Floats, rng: np.random.Generator) 
 def _learn(
     memory: Memory, h: int, x: Floats, a: Floats, reward: float, x_next: Floats, terminated: bool, truncated: bool
 ) -> None:
-    model = Model(*memory)
+    model = FittedModel(*memory)
     head, row = model.head[0], model.samples[h, model.counts[h]]
     model.counts[h] += 1
     for axis in range(len(x)):
@@ -206,8 +207,8 @@ def _learn(
     for axis in range(len(a)):
         row[len(x) + axis] = a[axis]
     row[-2], row[-1] = reward / head.span, not terminated
-    node = model.nodes[head.chosen]
-    target = reward / head.span + (0.0 if terminated else _choose(model, h + 1, x_next))
+    node = model.nodes[head.selected]
+    target = reward / head.span + (0.0 if terminated else _select(model, h + 1, x_next))
     if not math.isnan(head.predicted):
         node.plays += 1
         node.surprise += target - head.predicted
@@ -216,7 +217,7 @@ def _learn(
 @lean
 def _plan_is_due(memory: Memory) -> bool:
     """No plan follows the last episode."""
-    model = Model(*memory)
+    model = FittedModel(*memory)
     head = model.head[0]
     head.episodes += 1
     return bool(head.plan_at <= head.episodes < model.samples.shape[1])
@@ -225,7 +226,7 @@ def _plan_is_due(memory: Memory) -> bool:
 @lean
 def _act_greedily(memory: Memory, h: int, x: Floats, a: Floats) -> None:
     """The highest peak at x, with no bonus and no noise."""
-    model = Model(*memory)
+    model = FittedModel(*memory)
     best = _search(model.nodes, model.boxes, model.thetas, model.v, model.stack, model.roots[h], x, 0.0)[0]
     box = model.boxes[best]
     _aim(box, model.thetas[best], x, model.v)
@@ -235,12 +236,12 @@ def _act_greedily(memory: Memory, h: int, x: Floats, a: Floats) -> None:
 
 @lean
 def _size(memory: Memory) -> tuple[float, bool]:
-    return Model(*memory).head[0].leaves, False
+    return FittedModel(*memory).head[0].leaves, False
 
 
 def _boxes(memory: Memory) -> Partition:
     """Q is given at each box's centre."""
-    model = Model(*memory)
+    model = FittedModel(*memory)
     leaves = np.flatnonzero(model.nodes["child"] == 0)
     centres, radii = model.boxes[leaves, 0], 1 / model.boxes[leaves, 1]
     steps, visits = np.searchsorted(model.roots, leaves, side="right") - 1, model.nodes["count"][leaves] * 1.0

@@ -1,68 +1,68 @@
-"""AdaQL: optimistic Q-learning on an adaptive partition (Sinclair, Banerjee and Yu, Operations Research, 2022).
+"""AdaQL: optimistic Q-learning on an adaptive partition.
 
-On the n-th visit to a region B, counting its ancestors' visits,
+Sinclair, Banerjee and Yu, "Adaptive Discretization for Online Reinforcement Learning", Operations Research, 2022,
+in the form of Yu's talk "Exploiting Structure in Reinforcement Learning". At step h, in state x:
 
-    Q(B) <- (1 - lr) Q(B) + lr (r + V(x') + bonus),    lr = (H + 1) / (H + n),
-    bonus = scaling (1 / sqrt(n) + bias diam(B)),
+1. Selection. Of the regions relevant to x, select the B with the highest Q, and play any action in it.
+2. Update. On the n-th visit to B, counting its ancestors' visits, with learning rate lr = (H + 1) / (H + n),
+       Q(B) <- (1 - lr) Q(B) + lr (r + V(x') + bonus),    bonus = scaling (conf + bias diam(B)),
+   where conf = 1 / sqrt(n), and V(x') is the highest Q at x', capped at what the remaining steps can earn.
+3. Split. Once diam(B) >= conf, halve B on every axis. Its children inherit Q and n.
 
-where V(x') is the best Q at x', capped at what the remaining steps can earn. B splits once diam(B) >= 1 / sqrt(n).
-
-This is the talk's form. One `scaling`, in units of the reward's range, stands for the paper's constants,
-with which the first split would take some 40,000 episodes.
+Departure from the paper: one `scaling`, in units of the reward's range, stands for its constants, with which the
+first split would take some 40,000 episodes.
 """
+
+import math
 
 import numpy as np
 
-from rlstruct.algos.online.shared.forest import Forest, Grid, boxes, grow, plant
-from rlstruct.algos.online.shared.regions import (
-    Start,
-    Weight,
-    act,
-    act_greedily,
-    best_at,
-    bonus,
-    ceilings,
-    settle,
-    size,
-)
+from rlstruct.algos.online.shared.q_learning import optimistic_value, q_learning_update
+from rlstruct.algos.online.shared.records import Weight
+from rlstruct.algos.online.shared.regions import act_greedily, play_anywhere, select, split, too_coarse, update_best
+from rlstruct.algos.online.shared.tree import InitialValue, Tree, boxes, grow, initial_tree, size
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import lean
+from rlstruct.core.kernels import kernel, lean
 from rlstruct.core.registry import algorithm
 from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
 
 @algorithm("online", fidelity="as published, with one scaling in place of the theory's constants")
 def adaql(
-    task: Task, rng: np.random.Generator, *, scaling: Weight = 0.15, bias: Weight = 1, start: Start = "remaining"
+    task: Task, rng: np.random.Generator, *, scaling: Weight = 0.15, bias: Weight = 1, start: InitialValue = "remaining"
 ) -> KernelAgent:
     """Optimistic Q-learning on a partition that is refined where it is played.
 
     The bonus is scaling * (1 / sqrt(visits) + bias * diameter). Values `start` at the most that the remaining
-    steps can earn; at a whole episode's worth ("horizon"); or at the number H ("unscaled").
+    steps can earn; at a whole episode's worth ("horizon"); or at H reward ranges above 0 ("unscaled").
     """
-    return q_learner(task, rng, None, scaling, bias, start)
+    memory = grow(initial_tree(task, rng, start, scaling, bias=bias))
+    return KernelAgent(_act, _learn, memory, size, grow, boxes, act_greedily=act_greedily)
 
 
-def q_learner(
-    task: Task, rng: np.random.Generator, grid: Grid | None, scaling: float, bias: float, start: Start
-) -> KernelAgent:
-    memory = plant(task, rng, grid, ceilings(task, start), scaling=scaling * task.reward_span, bias=bias, power=2)
-    return KernelAgent(act, _learn, memory, size, grow, boxes, act_greedily=act_greedily)
+@kernel
+def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> None:
+    # 1. Selection
+    tree = Tree(*memory)
+    play_anywhere(tree, select(tree, h, x), a, rng)
 
 
 @lean
 def _learn(
     memory: Memory, h: int, x: Floats, a: Floats, reward: float, x_next: Floats, terminated: bool, truncated: bool
 ) -> None:
-    forest = Forest(*memory)
-    head = forest.head[0]
-    region = forest.regions[head.chosen]
+    tree = Tree(*memory)
+    head = tree.head[0]
+    region = tree.regions[head.selected]
+
+    # 2. Update
     region.visits += 1
-    future = 0.0
-    if not terminated:
-        head.ahead, q, _ = best_at(forest, h + 1, x_next)
-        future = min(q, forest.ceilings[h + 1])
-    target = reward + future + bonus(head, region.visits, forest.cells[region.cell].width)
-    rate = (head.horizon + 1) / (head.horizon + region.visits)
-    region.q = (1 - rate) * region.q + rate * target
-    settle(forest, head.chosen)
+    confidence, diameter = 1 / math.sqrt(region.visits), tree.cells[region.cell].width
+    bonus = head.scaling * (confidence + head.bias * diameter)
+    value = 0.0 if terminated else optimistic_value(tree, h + 1, x_next)
+    q_learning_update(region, reward + value + bonus, head.horizon)
+
+    # 3. Split
+    if too_coarse(diameter, confidence):
+        split(tree, head.selected)
+    update_best(tree, head.selected)

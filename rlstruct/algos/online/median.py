@@ -6,7 +6,7 @@ not grow with the episodes, and a median is off by at most half a bin.
 
 import numpy as np
 
-from rlstruct.algos.online.stable import require_positions
+from rlstruct.algos.online.shared.heuristics import require_positions
 from rlstruct.core.arrays import Floats
 from rlstruct.core.kernels import kernel
 from rlstruct.core.registry import algorithm

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from rlstruct.algos.online.random import learn_nothing
+from rlstruct.algos.online.shared.heuristics import learn_nothing, require_positions
 from rlstruct.core.arrays import Floats
-from rlstruct.core.errors import InputError
 from rlstruct.core.kernels import kernel
 from rlstruct.core.registry import algorithm
 from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
@@ -15,14 +14,6 @@ def stable(task: Task, rng: np.random.Generator) -> KernelAgent:
     """Leave every ambulance where it is: the action is the state."""
     require_positions(task, "stable")
     return KernelAgent(_act, learn_nothing, memory=())
-
-
-def require_positions(task: Task, name: str) -> None:
-    if task.state_dim != task.action_dim:
-        raise InputError(
-            f"algo={name} needs states and actions that are both positions, as in env=ambulance; "
-            f"here they have {task.state_dim} and {task.action_dim} dimensions"
-        )
 
 
 @kernel

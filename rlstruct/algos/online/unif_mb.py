@@ -1,15 +1,37 @@
-"""Optimistic value iteration on a fixed grid (UCBVI: Azar, Osband and Munos, 2017): AdaMB, with no splitting.
+"""Optimistic value iteration on a fixed grid (UCBVI: Azar, Osband and Munos, 2017). At step h, in state x:
 
-The bonus has no bias term, which would be the same in every cell. It plans as often as AdaMB does, where the
-authors' code refreshes only the current state. Ties are broken in a random order.
+1. Selection. Round x to the grid, and play the grid's action that has the highest Q there.
+2. Estimates. Count the reward, and the transition to the grid's next state.
+3. Bellman update. After n visits, Q = mean reward + mean V(x') + scaling / sqrt(n), and V <- min(V, highest Q).
+
+Departures from the paper:
+- One `scaling`, in units of the reward's range, stands for its constants. Ties are broken in a random order.
+- It plans as AdaMB does: each step updates the pair played, and a full sweep comes whenever the episodes have
+  grown by the share `replan`. AdaMB's authors refresh only the current state of their uniform agent.
 """
 
 import numpy as np
 
-from rlstruct.algos.online.adamb import model_learner
-from rlstruct.algos.online.shared.regions import Placement, Points, Start, Weight, uniform_grid
+from rlstruct.algos.online.shared.grid import Placement, Points, uniform_grid
+from rlstruct.algos.online.shared.model import (
+    TreeModel,
+    bellman_update,
+    bellman_updates,
+    count_reward,
+    count_transition,
+    grow,
+    initial_model,
+    size,
+    sweep_is_due,
+    value_is_due,
+)
+from rlstruct.algos.online.shared.records import Weight
+from rlstruct.algos.online.shared.regions import act_greedily, play_centre, root_at, select, update_best
+from rlstruct.algos.online.shared.tree import InitialValue, boxes
+from rlstruct.core.arrays import Floats
+from rlstruct.core.kernels import kernel, lean
 from rlstruct.core.registry import algorithm
-from rlstruct.settings.shared.interaction import KernelAgent, Task
+from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
 
 @algorithm("online", fidelity="as published, with one scaling in place of the theory's constants")
@@ -20,8 +42,52 @@ def unif_mb(
     scaling: Weight = 0.1,
     points: Points = "theory",
     placement: Placement = "centre",
-    start: Start = "remaining",
+    start: InitialValue = "remaining",
     replan: Weight = 0.1,
 ) -> KernelAgent:
     """Optimistic planning in a model learned on a uniform grid. The keys are those of unif_ql and adamb."""
-    return model_learner(task, rng, uniform_grid(task, points, placement), scaling, start, replan=replan)
+    memory = initial_model(task, rng, start, scaling, uniform_grid(task, points, placement), power=2, replan=replan)
+    return KernelAgent(_act, _learn, memory, size, grow, boxes, on_episode_end=_sweep, act_greedily=act_greedily)
+
+
+@kernel
+def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> None:
+    # 1. Selection
+    model = TreeModel(*memory)
+    play_centre(model, select(model, h, x), a)
+
+
+@lean
+def _learn(
+    memory: Memory, h: int, x: Floats, a: Floats, reward: float, x_next: Floats, terminated: bool, truncated: bool
+) -> None:
+    model = TreeModel(*memory)
+    head = model.head[0]
+    region = model.regions[head.selected]
+    cell = model.cells[region.cell]
+
+    # 2. Estimates
+    count_reward(model, region, reward)
+    if not terminated:
+        reached = root_at(model, h + 1, x_next)
+        if value_is_due(region, model.cells[reached]):
+            model.cells[reached].value = model.cells[reached].bound
+        count_transition(model, region, reached)
+
+    # 3. Bellman update, of the pair played
+    bellman_update(head, region, cell.width)
+    update_best(model, head.selected)
+    if head.replan:
+        cell.bound = min(cell.bound, cell.q)
+
+
+@lean
+def _sweep(memory: Memory) -> bool:
+    """The Bellman update of every pair, from the last step back."""
+    model = TreeModel(*memory)
+    if sweep_is_due(model.head[0]):
+        for index in range(model.head[0].cells - 1, -1, -1):
+            cell = model.cells[index]
+            bellman_updates(model, cell)
+            cell.value = cell.bound = min(cell.bound, cell.q)
+    return False

@@ -10,7 +10,7 @@ from rlstruct.core.kernels import kernel
 from rlstruct.core.registry import environment
 from rlstruct.envs.shared.optimum import (
     Dimension,
-    Horizon,
+    EpisodeLength,
     Optimum,
     SolvedEnvironment,
     best_move,
@@ -30,7 +30,12 @@ START, ALPHA, BETA, RANGES = range(4)
 
 @environment("online")
 def ambulance(
-    *, units: Dimension = 1, alpha: Fraction = 0.25, calls: Calls = "beta", horizon: Horizon = 5, start: Fraction = 0.0
+    *,
+    units: Dimension = 1,
+    alpha: Fraction = 0.25,
+    calls: Calls = "beta",
+    horizon: EpisodeLength = 5,
+    start: Fraction = 0.0,
 ) -> SolvedEnvironment:
     """Station `units` ambulances on [0, 1]. A call then comes, and the nearest one goes there and stays.
 
@@ -84,10 +89,10 @@ class City:
 
     def optimum(self) -> Optimum:
         start = np.full((1, self.units), self.start)
-        return extrapolate(lambda parts: float(GridSolution(self, parts).v(0, start)[0]), self._finest())
+        return extrapolate(lambda parts: float(AmbulanceValues(self, parts).v(0, start)[0]), self._finest())
 
-    def solution(self) -> "GridSolution | None":
-        return GridSolution(self, parts) if (parts := self._finest()) else None
+    def solution(self) -> "AmbulanceValues | None":
+        return AmbulanceValues(self, parts) if (parts := self._finest()) else None
 
     def grid(self, parts: int) -> Floats:
         return grid_through(np.append(self.ranges, self.start), 1 / 32 if self.units == 1 else 1 / 4, parts)
@@ -106,7 +111,7 @@ class City:
         return finest(affordable, fewest=8)  # on coarser grids the error is not yet of second order
 
 
-class GridSolution:
+class AmbulanceValues:
     """values[h][x] is V*, and ahead[h][a] what is to come once the units stand at `a`."""
 
     def __init__(self, city: City, parts: int) -> None:

@@ -13,8 +13,8 @@ from annotated_types import Ge, Gt, Le
 from rlstruct.core.arrays import Floats
 from rlstruct.core.kernels import kernel
 from rlstruct.core.registry import environment
-from rlstruct.envs.shared.oil_values import Field
-from rlstruct.envs.shared.optimum import Dimension, Horizon, SolvedEnvironment
+from rlstruct.envs.shared.oil_values import OilField
+from rlstruct.envs.shared.optimum import Dimension, EpisodeLength, SolvedEnvironment
 from rlstruct.parameters import Fraction
 
 Survey = Literal["laplace", "quadratic"]
@@ -27,7 +27,7 @@ def oil(
     *,
     dim: Dimension = 1,
     alpha: Level = 0.1,
-    horizon: Horizon = 5,
+    horizon: EpisodeLength = 5,
     survey: Survey = "laplace",
     sharpness: Sharpness = 1.0,
     noise: Level = 0.0,
@@ -43,7 +43,7 @@ def oil(
     """
     deposits = np.clip(deposit + drift * np.arange(horizon), 0, 1)
     quadratic = survey == "quadratic"
-    field = Field(dim, tuple(deposits), start, alpha, quadratic, sharpness, noise)
+    field = OilField(dim, tuple(deposits), start, alpha, quadratic, sharpness, noise)
     return SolvedEnvironment(
         reset=_reset,
         step=_step,

@@ -4,7 +4,7 @@ import numpy as np
 
 from rlstruct.core.registry import environment
 from rlstruct.envs.continuous.oil import Level, Sharpness, Survey, oil
-from rlstruct.envs.shared.optimum import Dimension, Horizon, SolvedEnvironment
+from rlstruct.envs.shared.optimum import Dimension, EpisodeLength, SolvedEnvironment
 
 
 @environment("online")
@@ -13,7 +13,7 @@ def oil_shift(
     *,
     dim: Dimension = 1,
     alpha: Level = 0.1,
-    horizon: Horizon = 5,
+    horizon: EpisodeLength = 5,
     survey: Survey = "laplace",
     sharpness: Sharpness = 1.0,
     noise: Level = 0.0,

@@ -15,7 +15,7 @@ MOST_ENTRIES = 2e7  # in the tables
 
 
 @dataclass(frozen=True)
-class Field:
+class OilField:
     """The deposit of step h is at deposits[h] on every axis. The start has equal coordinates too."""
 
     dim: int
@@ -40,10 +40,10 @@ class Field:
     def optimum(self) -> Optimum:
         if not self.noise:
             return self._along_the_diagonal()
-        return extrapolate(lambda parts: GridSolution(self, parts).at_start(), self._finest())
+        return extrapolate(lambda parts: OilValues(self, parts).at_start(), self._finest())
 
-    def solution(self) -> "GridSolution | None":
-        return GridSolution(self, parts) if (parts := self._finest()) else None
+    def solution(self) -> "OilValues | None":
+        return OilValues(self, parts) if (parts := self._finest()) else None
 
     def _along_the_diagonal(self) -> Optimum:
         """Without noise, some optimal path keeps all its coordinates equal, so one axis serves any dimension.
@@ -81,10 +81,10 @@ class Field:
         return finest(affordable)
 
 
-class GridSolution:
+class OilValues:
     """values[h][x] is V*, and ahead[h][a, n] the mean of the next step's V* after a move with ‖x + a‖₂ = n."""
 
-    def __init__(self, field: Field, parts: int) -> None:
+    def __init__(self, field: OilField, parts: int) -> None:
         self.field = field
         self.grid, self.norms = field.axes(parts)
         self.shape = (len(self.grid),) * field.dim

@@ -18,7 +18,7 @@ from rlstruct.core.arrays import Floats
 from rlstruct.settings.shared.interaction import KernelEnvironment
 
 Dimension = Annotated[int, Ge(1), Le(1000)]
-Horizon = Annotated[int, Ge(1), Le(1000)]
+EpisodeLength = Annotated[int, Ge(1), Le(1000)]
 
 MOST_ERROR = 0.02  # a V* that is less certain than this is not used
 
@@ -31,7 +31,7 @@ class Optimum:
     error: float = math.nan
 
 
-class Solution(Protocol):
+class OptimalValues(Protocol):
     """The optimal values at any points: one state or action in each row."""
 
     def v(self, step: int, states: Floats) -> Floats: ...
@@ -41,7 +41,7 @@ class Solution(Protocol):
 class Problem(Protocol):
     def optimum(self) -> Optimum: ...
 
-    def solution(self) -> Solution | None:
+    def solution(self) -> OptimalValues | None:
         """None where no affordable grid is fine enough."""
 
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from rlstruct.algos.online.adamb import adamb
 from rlstruct.algos.online.adaql import adaql
-from rlstruct.algos.online.shared import forest
+from rlstruct.algos.online.shared import records, tree
 from rlstruct.algos.online.unif_mb import unif_mb
 from rlstruct.algos.online.unif_ql import unif_ql
 from rlstruct.core.errors import InputError
@@ -170,7 +170,7 @@ def test_only_termination_takes_away_the_value_to_go(algo, ending, value):
 @pytest.mark.parametrize("algo", [adaql, adamb])
 def test_growing_the_arrays_changes_nothing(algo, monkeypatch):
     roomy = trained(algo, Recorder(2, 2), 300)
-    monkeypatch.setattr(forest, "FIRST_LENGTH", 1)
+    monkeypatch.setattr(tree, "FIRST_LENGTH", 1)
     np.testing.assert_array_equal(trained(algo, Recorder(2, 2), 300).q, roomy.q)
 
 
@@ -179,7 +179,7 @@ def test_a_grid_or_a_tree_too_large_is_refused_with_its_size(run, monkeypatch):
         run("online", "env.dim=4", "algo=unif_ql_authors", "seeds=1")
     with pytest.raises(InputError, match="needs 21,474,836,485 cells"):
         adaql(Task(5, 16, 16, 10, (0, 1)), np.random.default_rng(0))
-    monkeypatch.setattr(forest, "MOST_BYTES", 5e6)
+    monkeypatch.setattr(records, "MOST_BYTES", 5e6)
     with pytest.raises(InputError, match="the limit is 5 MB"):
         trained(adaql, Recorder(4, 4), 3000)
 

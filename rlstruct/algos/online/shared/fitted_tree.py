@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlstruct.algos.online.shared.forest import Records, record
 from rlstruct.algos.online.shared.quadratics import expand, regress, restrict
+from rlstruct.algos.online.shared.records import Records, record
 from rlstruct.core.arrays import Floats
 from rlstruct.core.kernels import kernel
 
@@ -33,7 +33,7 @@ FIRST_NOISE = 0.04  # the variance that the root expects. A child expects its pa
 NOISE_WEIGHT = 3  # with the weight of this many samples
 
 
-class Tree(NamedTuple):
+class FittedTree(NamedTuple):
     nodes: Records
     boxes: Floats  # [node, 0] is the centre, and [node, 1] the reciprocals of the half sides
     thetas: Floats  # Q, in the box's own coordinates
