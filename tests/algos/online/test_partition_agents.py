@@ -179,8 +179,8 @@ def test_a_grid_or_a_tree_too_large_is_refused_with_its_size(run, monkeypatch):
         run("online", "env.dim=4", "algo=unif_ql_authors", "seeds=1")
     with pytest.raises(InputError, match="needs 21,474,836,485 cells"):
         adaql(Task(5, 16, 16, 10, (0, 1)), np.random.default_rng(0))
-    monkeypatch.setattr(records, "MOST_BYTES", 5e6)
-    with pytest.raises(InputError, match="the limit is 5 MB"):
+    monkeypatch.setattr(records, "MOST_BYTES", 3e6)
+    with pytest.raises(InputError, match="the limit is 3 MB"):
         trained(adaql, Recorder(4, 4), 3000)
 
 
