@@ -1,10 +1,10 @@
-"""How the average-reward and discounted settings score an answer, and what they tell a learner."""
+"""How the average-reward and discounted settings score an answer."""
 
 import numpy as np
 import pytest
 
 import rlstruct
-from rlstruct import Answer, FiniteMDP
+from rlstruct import Answer
 from rlstruct.core.errors import RunError
 
 QUIET = ("seeds=1", "budget=1000", "figures={}")
@@ -55,20 +55,6 @@ def test_a_loss_bound_is_put_to_the_test(score, bound, covered):
 def test_an_invalid_policy_is_not_scored(score, policy):
     with pytest.raises(RunError, match="valid action"):
         score(policy)
-
-
-def test_the_table_says_what_a_learner_was_told(run):
-    table = run("average_reward", "env=wang_hard", "algo=wbg", "algo.mixing=t_minorize,t_mix,bias_span,3", *QUIET)
-    assert table.told.tolist() == pytest.approx([10, 7, 10, 3])
-
-
-def test_the_bias_span_stands_in_where_a_policy_never_mixes(run):
-    @rlstruct.environment("finite")
-    def corridor():  # stay, or step right; only the last state pays
-        return FiniteMDP([np.eye(4)[[s, min(s + 1, 3)]] for s in range(4)], [[0, 0]] * 3 + [[50, 50]])
-
-    table = run("average_reward", "env=corridor", "algo=wbg,pi_learning", *QUIET)
-    assert table.told.tolist() == pytest.approx([3, 3])
 
 
 def test_too_small_a_budget_is_infeasible(run):

@@ -105,6 +105,13 @@ def test_each_pair_may_have_its_own_number_of_draws(sim):
     assert sim.used == 70_010
 
 
+def test_a_backup_is_the_mean_of_reward_and_next_value_at_the_pairs_asked_for(sim):
+    values = np.array([0.0, 1.0, 2.0])
+    np.testing.assert_allclose(sim.backup(values, 10_000), R + P @ values, atol=0.04)
+    np.testing.assert_array_equal(sim.backup(values, [3, 3, 0], ([1, 1, 0], [0, 1, 0])), [1, -np.inf, np.nan])
+    assert sim.used == 50_003
+
+
 @pytest.mark.parametrize("states", [2, 12])
 def test_huge_counts_are_exact_and_never_impossible(states):
     rows = np.zeros((states, 1, states))
@@ -120,7 +127,7 @@ def test_counts_have_binomial_variance():
     assert np.var([sim.sample(10**12)[1, 1] for _ in range(2000)]) == pytest.approx(1e12 * 2 / 9, rel=0.12)
 
 
-@pytest.mark.parametrize("n", [-1, 2.5, np.full((3, 2), -1), np.full((3, 2), 0.5)])
+@pytest.mark.parametrize("n", [-1, 2.5, np.nan, np.full((3, 2), -1), np.full((3, 2), 0.5)])
 def test_a_number_of_draws_is_whole(n):
     sim = simulator(MODELS["dense"], 100)
     with pytest.raises(ValueError, match="whole number"):
@@ -128,7 +135,7 @@ def test_a_number_of_draws_is_whole(n):
     assert sim.used == 0
 
 
-@pytest.mark.parametrize("n", [2**62, np.full((3, 2), 2**62), np.full((3, 2), 1e30)])
+@pytest.mark.parametrize("n", [2**62, 10**30, 1e30, np.full((3, 2), 2**62), np.full((3, 2), 1e30)])
 def test_a_count_cannot_overflow_the_meter(n):
     with pytest.raises(Infeasible):
         simulator(MODELS["dense"], None).sample(n)

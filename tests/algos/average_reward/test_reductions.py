@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import kstest
 
-from rlstruct import FiniteMDP, Infeasible, learn
+from rlstruct import FiniteMDP, Infeasible, InputError, learn
 from rlstruct.algos.average_reward import reduction
 from rlstruct.algos.average_reward.pmbp import pmbp
 from rlstruct.envs.finite.wang_gap import wang_gap
@@ -70,6 +70,18 @@ def test_the_schedule_for_an_accuracy(schedule, algo, constant, power):
     beta = 2 * math.log(96 * math.log2(1 / d) / (d**2 * eta * delta))
     n = 4 * 486**2 * beta * 10 * (constant / epsilon) ** power
     assert schedule(algo, epsilon=epsilon, delta=delta) == pytest.approx((d, epsilon / (4 * constant), n), rel=1e-9)
+
+
+@pytest.mark.parametrize("perturbation", [1e-200, 1e-6, 2])
+def test_the_log_term_has_the_perturbation_in_use(schedule, perturbation):
+    (d, zeta, n), usual = schedule("wbg", epsilon=0.5, perturbation=perturbation), schedule("wbg", epsilon=0.5)
+    assert zeta == pytest.approx(perturbation * 0.5 / 19, rel=1e-9, abs=0)
+    assert n - usual[2] == pytest.approx(4 * 486**2 * 2 * math.log(usual[1] / zeta) / (d**2 * 10))
+
+
+def test_no_number_of_samples_buys_an_accuracy_without_a_perturbation():
+    with pytest.raises(InputError, match=r"algo\.perturbation must be above 0"):
+        learn("wbg", wang_hard(), epsilon=0.5, perturbation=0)
 
 
 def test_an_accuracy_is_met_and_is_in_the_units_of_the_rewards():
