@@ -46,13 +46,12 @@ def multinomial(
         tail += weights[start + j]
     written = 0
     while n and written < size:
-        counts[written], state = binomial(n, weights[start + written], tails[written], state)
-        n -= counts[written]
-        written += 1
+        count, state = binomial(n, weights[start + written], tails[written], state)
+        counts[written], n, written = count, n - count, written + 1
     return written, state
 
 
-@lean
+@kernel(error_model="numpy")
 def binomial(n: int, heads: float, tails: float, state: State) -> tuple[int, State]:
     """The heads in `n` tosses at the odds `heads` : `tails`. One chance could not tell 1 - 1e-17 from 1."""
     rarer, count = min(heads, tails), 0

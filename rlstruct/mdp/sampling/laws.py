@@ -84,7 +84,8 @@ def draw_one(tables: AliasTables, row: int, u: float) -> int:
     starts, stay, choices = tables
     place = u * (starts[row + 1] - starts[row])
     slot = starts[row] + int(place)
-    outcome: int = choices[np.uint64(2 * slot + (place - int(place) >= stay[np.uint64(slot)]))]
+    own, other = choices[np.uint64(2 * slot)], choices[np.uint64(2 * slot + 1)]  # fetched while `stay` is
+    outcome: int = own + (other - own) * (place - int(place) >= stay[np.uint64(slot)])
     return outcome
 
 

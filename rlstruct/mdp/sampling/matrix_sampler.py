@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numba import types
 
-from rlstruct.core.arrays import Floats, Ints
+from rlstruct.core.arrays import Bools, Floats, Ints
 from rlstruct.core.kernels import kernel
 from rlstruct.mdp.model import FiniteMDP, Rows
 from rlstruct.mdp.sampling.binomial import State, seed_from, uniform
@@ -54,7 +54,7 @@ class MatrixSampler(Sampler):
     ) -> None:
         if not hasattr(step, "compile"):
             return super().walk(step, memory, pair, draws, rng, own)
-        loop, model = _loop_for(numba.typeof(memory)), (self._laws.alias_tables, self.one_each)
+        loop, model = _loop_for(numba.typeof(memory)), (self._laws.alias_tables, self.allowed.ravel())
         batch = max(1, min(DRAWS_PER_CALL, WORK_PER_CALL // self.actions))
         for done in range(0, draws, batch):
             pair = loop(step, memory, *model, pair, min(batch, draws - done), seed_from(rng), seed_from(own))
@@ -76,12 +76,12 @@ def _loop_for(memory: Any) -> Any:
     whole, real = types.int64, types.float64
     step = types.FunctionType(whole(memory, whole, whole, real))
     tables = types.Tuple((whole[::1], real[::1], types.int32[::1]))
-    return _walk.compile((step, memory, tables, whole[::1], *[whole] * 4))  # type: ignore[attr-defined]
+    return _walk.compile((step, memory, tables, types.boolean[::1], *[whole] * 4))  # type: ignore[attr-defined]
 
 
 @kernel
 def _walk(
-    step: Update, memory: Any, tables: AliasTables, allowed: Ints, pair: int, draws: int, seed: int, own_seed: int
+    step: Update, memory: Any, tables: AliasTables, allowed: Bools, pair: int, draws: int, seed: int, own_seed: int
 ) -> int:
     state, own = State(seed), State(own_seed)
     for _ in range(draws):
