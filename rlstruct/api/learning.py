@@ -20,7 +20,9 @@ def learn(
     as `rlstruct list NAME` shows them. Bad input raises InputError, and too small a budget Infeasible.
     """
     library, criterion = Library(), "average_reward" if gamma is None else "discounted"
-    learner = library.preset("algo", algo)
+    learner, horizon = library.preset("algo", algo), params.pop("horizon", None)
+    if learner.component.families == ("finite_horizon",):
+        criterion = "finite_horizon"
     if criterion not in (families := learner.component.families):
         hint = {"discounted": "; give gamma", "average_reward": "; leave gamma out"}.get(families[0], "")
         raise InputError(f"{algo} is a learner for {' and '.join(families)}, not for {criterion}{hint}")
@@ -31,7 +33,9 @@ def learn(
         raise InputError(f"seed={seed!r} is not valid: expected a whole number, 0 or more")
 
     presets: dict[Kind, Any] = {"setting": library.preset("setting", criterion), "algo": learner}
-    point = {"budget": budget, "gamma": gamma} | {f"algo.{key}": value for key, value in params.items()}
+    point = {"budget": budget, "gamma": gamma, "horizon": horizon} | {
+        f"algo.{key}": value for key, value in params.items()
+    }
     chosen = Cells(library).choices(point, presets)
     trial = Trial(cell_of(chosen | {"env": chosen["setting"]}, "learn"), seed, model)
     trial.scored = False

@@ -14,7 +14,7 @@ from rlstruct.mdp import FiniteMDP
 from rlstruct.mdp.planners.induction import backward_induction
 from rlstruct.mdp.sampling.laws import Laws
 
-StepCount = Annotated[int, Ge(1), Le(10_000)]  # a horizon
+HorizonLength = Annotated[int, Ge(1), Le(10_000)]
 MOST_ENTRIES = 300_000_000  # of Q[h, s, a], which a learner returns whole
 
 

@@ -8,7 +8,7 @@ from rlstruct.core.crossing import crossing
 from rlstruct.core.errors import Infeasible, InputError
 from rlstruct.core.registry import setting
 from rlstruct.core.trial import Scores, Trial
-from rlstruct.mdp.horizon_model import StepCount
+from rlstruct.mdp.horizon_model import HorizonLength
 from rlstruct.parameters import MOST_SAMPLES, Budget, NonNegative
 from rlstruct.settings.finite_horizon import play, scores_by_step
 from rlstruct.settings.shared.prior_knowledge import TOLD_COLUMNS, tell
@@ -30,7 +30,7 @@ def samples_needed(
     score: Literal["q_error", "policy_loss"] = "q_error",
     start: Budget = 10**6,
     most: Budget = MOST_SAMPLES,
-    horizon: StepCount | None = None,
+    horizon: HorizonLength | None = None,
 ) -> Scores:
     """Search, with fresh samples at each attempt, for the budget at which `score` falls to `target`.
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from rlstruct.core.registry import setting
 from rlstruct.core.trial import Scores, Trial
-from rlstruct.mdp.horizon_model import StepCount
+from rlstruct.mdp.horizon_model import HorizonLength
 from rlstruct.parameters import Count
 from rlstruct.settings.finite_horizon import with_horizon
 
@@ -15,7 +15,7 @@ from rlstruct.settings.finite_horizon import with_horizon
     algos=None,
     columns={"index": "Index", "singular_value": "Singular value", "relative": "Singular value / the largest"},
 )
-def spectrum(trial: Trial, *, first: Count = 10, horizon: StepCount | None = None) -> Scores:
+def spectrum(trial: Trial, *, first: Count = 10, horizon: HorizonLength | None = None) -> Scores:
     """The `first` singular values of Q* at the first step: over sqrt(|S| |A|), and `relative` to the largest.
 
     A missing action counts as the state's best.

@@ -7,7 +7,7 @@ from rlstruct.core.errors import InputError
 from rlstruct.core.registry import setting
 from rlstruct.core.trial import Scores, Trial
 from rlstruct.mdp import FiniteMDP
-from rlstruct.mdp.horizon_model import FiniteHorizonMDP, MixtureStep, StepCount
+from rlstruct.mdp.horizon_model import FiniteHorizonMDP, HorizonLength, MixtureStep
 from rlstruct.parameters import Budget
 from rlstruct.settings.shared.answer import ANSWER_COLUMNS, CheckedAnswer, checked_answer
 from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
@@ -27,7 +27,7 @@ ROUNDING = 1e-12  # a loss below this share of the values' scale is a tie
     examples={"env": "tucker", "env.size": 24, "env.horizon": 3, "algo": "evi", "budget": [1_000_003, 10_000_019]},
     templates=templates_of("finite_horizon"),
 )
-def finite_horizon(trial: Trial, *, budget: Budget, horizon: StepCount | None = None) -> Scores:
+def finite_horizon(trial: Trial, *, budget: Budget, horizon: HorizonLength | None = None) -> Scores:
     """Learn a policy from at most `budget` transitions in all. Rewards are unknown too.
 
     `horizon` is for a finite MDP, and is 10 if not given; a finite-horizon instance has its own env.horizon.

@@ -13,7 +13,7 @@ from annotated_types import Ge, Gt, Le
 
 from rlstruct.algos.average_reward.shared.allocation import by_expected_loss, by_width, top_up, winners_curse
 from rlstruct.algos.average_reward.shared.certificate import Anchor, Certificate
-from rlstruct.algos.average_reward.shared.chain import Chain, out_of_reach
+from rlstruct.algos.average_reward.shared.chain import PolicyChain, out_of_reach
 from rlstruct.algos.average_reward.shared.solved_model import SolvedModel, solve_model
 from rlstruct.core.arrays import Ints
 from rlstruct.core.errors import Infeasible
@@ -29,7 +29,7 @@ RENEWAL = 4  # a new anchor discards the fresh draws, so it waits until this man
 AIM = 0.95  # of the target, so that the first attempt at a certificate usually succeeds
 HEDGE = 1e-3  # of the occupancy is spread evenly, and more after each failed attempt, in case the plan is wrong
 
-Weight = Annotated[float, Ge(0), Le(100)]
+Strength = Annotated[float, Ge(0), Le(100)]
 
 
 @algorithm("average_reward", "discounted", fidelity="ours")
@@ -42,8 +42,8 @@ def certified(
     rounds: Annotated[int, Ge(1), Le(1000)] = 12,
     even_share: Annotated[float, Gt(0), Le(1)] = 0.1,
     propagate: bool = True,
-    guard: Weight = 2,
-    debias: Weight = 0.75,
+    guard: Strength = 2,
+    debias: Strength = 0.75,
 ) -> Answer:
     """Sample where it can change the policy, and bound the policy's loss with probability 1 - `delta`.
 
@@ -125,9 +125,9 @@ def _accuracy(sim: Simulator) -> float:
     return 1e-3 / math.sqrt(sim.used)
 
 
-def _look(sim: Simulator, tally: Tally) -> tuple[SolvedModel, Chain]:
+def _look(sim: Simulator, tally: Tally) -> tuple[SolvedModel, PolicyChain]:
     estimate = _estimate(sim, tally)
-    return estimate, Chain(estimate, horizon=sim.used / sim.pairs)
+    return estimate, PolicyChain(estimate, horizon=sim.used / sim.pairs)
 
 
 def _unit(sim: Simulator) -> float:

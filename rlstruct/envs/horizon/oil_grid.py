@@ -10,7 +10,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from rlstruct.core.registry import environment
-from rlstruct.mdp.horizon_model import FiniteHorizonMDP, MixtureStep, StepCount, check_size
+from rlstruct.mdp.horizon_model import FiniteHorizonMDP, HorizonLength, MixtureStep, check_size
 from rlstruct.mdp.sampling.laws import Laws
 
 SPREADS = np.linspace(0.025, 0.25, 9)
@@ -21,7 +21,7 @@ def _check(params: Mapping[str, Any]) -> None:
 
 
 @environment("finite_horizon", check=_check)
-def oil_grid(*, size: Annotated[int, Ge(2), Le(4000)] = 100, horizon: StepCount = 10) -> FiniteHorizonMDP:
+def oil_grid(*, size: Annotated[int, Ge(2), Le(4000)] = 100, horizon: HorizonLength = 10) -> FiniteHorizonMDP:
     """A survey of `size` cells of [0, 1], whose oil deposit moves with the step h = 1..H.
 
     From x, the action y pays a Bernoulli reward of mean 0.9 exp(-4 |x - h/(H+1)|) + 0.1 (1 - |x - y|). The next

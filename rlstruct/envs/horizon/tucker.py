@@ -13,7 +13,7 @@ from annotated_types import Ge, Gt, Le
 from rlstruct.core.arrays import Floats
 from rlstruct.core.errors import InputError
 from rlstruct.core.registry import environment
-from rlstruct.mdp.horizon_model import FiniteHorizonMDP, MixtureStep, StepCount, check_size
+from rlstruct.mdp.horizon_model import FiniteHorizonMDP, HorizonLength, MixtureStep, check_size
 from rlstruct.mdp.sampling.laws import Laws
 from rlstruct.parameters import Count
 
@@ -40,7 +40,7 @@ def tucker(
     rng: np.random.Generator,
     *,
     size: Annotated[int, Ge(2)] = 100,
-    horizon: StepCount = 10,
+    horizon: HorizonLength = 10,
     rank: Count = 3,
     variant: Literal["plain", "shared", "rare"] = "plain",
     gap: Annotated[float, Gt(0), Le(0.7)] | None = None,

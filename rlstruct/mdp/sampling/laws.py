@@ -16,7 +16,7 @@ from rlstruct.mdp.model import Rows
 from rlstruct.mdp.sampling.binomial import State, multinomial, uniform
 
 Outcomes = NDArray[np.int32]
-Entries = tuple[Ints, Outcomes, Floats]  # where each row starts, the outcomes (none if dense), and their chances
+RowEntries = tuple[Ints, Outcomes, Floats]  # where each row starts, the outcomes (none if dense), and their chances
 AliasTables = tuple[Ints, Floats, Outcomes]  # slot k gives choices[2k] with the chance stay[k], or else choices[2k + 1]
 
 
@@ -28,7 +28,7 @@ class Laws:
         self.width = int(matrix.shape[1] if isinstance(matrix, np.ndarray) else np.diff(matrix.indptr).max())
 
     @cached_property
-    def entries(self) -> Entries:
+    def entries(self) -> RowEntries:
         """In order, and each outcome once: so the counts do not show how the matrix was stored."""
         matrix: Any = self.matrix
         if isinstance(matrix, np.ndarray):

@@ -7,7 +7,7 @@ import numpy as np
 from rlstruct.core.arrays import Bools, Floats, Ints
 from rlstruct.core.kernels import kernel
 from rlstruct.mdp.sampling.binomial import State, binomial, multinomial, uniform
-from rlstruct.mdp.sampling.laws import AliasTables, Entries, Laws, draw_one
+from rlstruct.mdp.sampling.laws import AliasTables, Laws, RowEntries, draw_one
 
 Pairs = tuple[Ints, Ints, Ints]  # states, actions, and the number of draws from each pair
 _DRAWS_PER_BINOMIAL = 10  # single draws that take about as long as one binomial
@@ -31,7 +31,7 @@ def draw_rewards(rewards: Floats, weights: Floats, bernoulli: Bools, pairs: Pair
 
 @kernel(error_model="numpy")
 def draw_outcomes(
-    entries: Entries,
+    entries: RowEntries,
     tables: AliasTables,
     width: int,
     rows: Ints,

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from rlstruct.algos.average_reward.certified import certified
 from rlstruct.algos.average_reward.shared.allocation import by_expected_loss, top_up, twins, winners_curse
-from rlstruct.algos.average_reward.shared.chain import Chain, out_of_reach
+from rlstruct.algos.average_reward.shared.chain import PolicyChain, out_of_reach
 from rlstruct.algos.average_reward.shared.solved_model import solve_model
 from rlstruct.api.learning import learn
 from rlstruct.core.errors import Infeasible, RunError
@@ -68,7 +68,7 @@ def test_the_shares_are_neymans_for_the_one_comparison_that_matters():
     )
     neyman = derivatives * np.sqrt(chances * (1 - chances))
     tally, estimate = exact(FiniteMDP(wang_gap().P, r))
-    shares = by_expected_loss(tally, estimate, Chain(estimate, 1e9), rng_of(0), propagate=True)
+    shares = by_expected_loss(tally, estimate, PolicyChain(estimate, 1e9), rng_of(0), propagate=True)
     assert shares == pytest.approx([*neyman / neyman.sum(), 0], abs=1e-3)
 
 
@@ -102,7 +102,7 @@ def test_the_head_of_the_river_is_out_of_reach_until_every_step_has_been_seen():
 )
 def test_each_solver_finds_the_long_run_mean_and_agrees_with_its_transpose(mdp, error):
     _, estimate = exact(mdp)
-    chain, (x, y) = Chain(estimate, 1e9), rng_of(0).normal(size=(2, mdp.states))
+    chain, (x, y) = PolicyChain(estimate, 1e9), rng_of(0).normal(size=(2, mdp.states))
     assert chain.occupancy @ mdp.r.flat[estimate.chosen] == pytest.approx(estimate.level[0], rel=error / 10)
     assert x @ chain.forward(y) == pytest.approx(chain.backward(x) @ y, rel=1e-4)
 

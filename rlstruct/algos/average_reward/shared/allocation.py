@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlstruct.algos.average_reward.shared.chain import Chain
+from rlstruct.algos.average_reward.shared.chain import PolicyChain
 from rlstruct.algos.average_reward.shared.solved_model import SolvedModel
 from rlstruct.core.arrays import Floats, Ints
 from rlstruct.mdp.tally import Tally
@@ -30,7 +30,7 @@ def variances(tally: Tally, model: SolvedModel) -> Floats:
 
 
 def by_expected_loss(
-    tally: Tally, model: SolvedModel, chain: Chain, rng: np.random.Generator, propagate: bool
+    tally: Tally, model: SolvedModel, chain: PolicyChain, rng: np.random.Generator, propagate: bool
 ) -> Floats:
     """The shares of the draws that most reduce the expected loss, to first order.
 

@@ -18,7 +18,7 @@ SWEEPS = 48  # otherwise the chain is well connected, and is followed for this m
 Solver = Callable[[Floats], Floats]
 
 
-class Chain:
+class PolicyChain:
     """The chain is restarted at a uniform state about every `horizon` steps, so that no state is forgotten.
 
     `forward` applies the inverse of I - gamma P, and `backward` its transpose. They only steer the
