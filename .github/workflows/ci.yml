@@ -8,7 +8,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     strategy:
       matrix:
         python: ["3.11", "3.13"]
@@ -18,3 +18,18 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: bash .ci/run
+  other-systems:
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: python -m pip install --prefer-binary -e ".[test]"
+      - run: rlstruct run wang_fig1a wang_fig1b
+      - run: python -m pytest -q -n 2
