@@ -18,7 +18,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 # A little of every layer, in about two minutes.
 QUICK := tests/test_figure1.py tests/test_conformance.py tests/test_kernels.py tests/test_gym_registration.py \
-  tests/analysis tests/cli tests/figures tests/mdp/test_files.py \
+  tests/analysis tests/cli tests/figures tests/mdp/test_files.py tests/mdp/test_hardness.py \
   $(addprefix tests/sweep/test_,configs.py grammar.py maps.py runs.py yaml_file.py)
 
 .PHONY: figures figure1 test test-floors lint bench pictures

@@ -33,3 +33,5 @@ jobs:
       - run: python -m pip install --prefer-binary -e ".[test]"
       - run: rlstruct run wang_fig1a wang_fig1b
       - run: python -m pytest -q -n 2
+        env:
+          PYTHONUTF8: "1"  # for the files that the tests write
