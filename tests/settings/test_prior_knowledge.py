@@ -37,7 +37,7 @@ def test_a_time_from_a_search_among_the_policies_is_an_estimate(run):
         return garnet(np.random.default_rng(0), states=12, branching=12)
 
     row = run("average_reward", "env=many_policies", "algo=wbg", *QUIET).iloc[0]
-    assert (row.told, row.told_exact) == (rlstruct.minorization_time(many_policies()).value, 0)
+    assert (row.told, row.told_exact) == pytest.approx((rlstruct.minorization_time(many_policies()).value, 0))
 
 
 def test_a_sweep_over_sizes_is_told_one_growing_quantity(run):

@@ -16,6 +16,8 @@ def standing_out(matrix: Floats, columns: int | None = None, variance: float | N
     """
     from scipy.linalg import eigh
 
+    if not matrix.size:  # which SciPy 1.13 refuses
+        return np.empty((len(matrix), 0))
     rows, columns = len(matrix), columns or matrix.shape[1]
     tall = rows > matrix.shape[1]
     gram = matrix.T @ matrix if tall else matrix @ matrix.T
