@@ -18,7 +18,7 @@ STEPS = {"adaql": 5e6, "adamb": 5e6, "unif_ql": 5e6, "unif_mb": 5e6, "adamb_plus
 
 
 def speed(algo: str, dim: int, episodes: int) -> float:
-    keys = [f"algo={algo}", f"env.dim={dim}", "env.alpha=0.1", "figures={}"]
+    keys = [f"algo={algo}", f"env.dim={dim}", "env.alpha=0.1", "figures=null"]
     seeds = max(1, round(STEPS[algo] / episodes / HORIZON))
     with tempfile.TemporaryDirectory() as out:
         rlstruct.run("online", [*keys, "episodes=10", "seeds=1"], out=out, jobs=1)

@@ -33,7 +33,7 @@ from rlstruct.algos.online.shared.model import (
     sweep_is_due,
     value_is_due,
 )
-from rlstruct.algos.online.shared.records import Weight
+from rlstruct.algos.online.shared.records import Factor
 from rlstruct.algos.online.shared.regions import (
     act_greedily,
     best_relevant,
@@ -59,11 +59,11 @@ def adamb(
     task: Task,
     rng: np.random.Generator,
     *,
-    scaling: Weight = 0.3,
-    bias: Weight = 0.5,
-    lipschitz: Weight = 1.5,
+    scaling: Factor = 0.3,
+    bias: Factor = 0.5,
+    lipschitz: Factor = 1.5,
     start: InitialValue = "horizon",
-    replan: Weight = 0.1,
+    replan: Factor = 0.1,
 ) -> KernelAgent:
     """Optimistic planning in a model learned on a partition that is refined where it is played.
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from rlstruct.algos.online.shared.fitted_tree import HALVINGS, FittedTree, fit
 from rlstruct.algos.online.shared.quadratics import climb, degrees, evaluate
-from rlstruct.algos.online.shared.records import Records, Weight, record, refuse_if_large
+from rlstruct.algos.online.shared.records import Factor, Records, record, refuse_if_large
 from rlstruct.core.arrays import Floats, Ints
 from rlstruct.core.errors import InputError
 from rlstruct.core.kernels import kernel, lean
@@ -57,8 +57,8 @@ def adamb_plus(
     task: Task,
     rng: np.random.Generator,
     *,
-    scaling: Weight = 0.02,
-    dither: Weight = 0.17,
+    scaling: Factor = 0.02,
+    dither: Factor = 0.17,
     roam: Fraction = 0.03,
     degree: Literal[0, 1, 2] = 2,
     share: bool = True,

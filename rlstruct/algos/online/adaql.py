@@ -18,7 +18,7 @@ import math
 import numpy as np
 
 from rlstruct.algos.online.shared.q_learning import optimistic_value, q_learning_update
-from rlstruct.algos.online.shared.records import Weight
+from rlstruct.algos.online.shared.records import Factor
 from rlstruct.algos.online.shared.regions import act_greedily, play_anywhere, select, split, too_coarse, update_best
 from rlstruct.algos.online.shared.tree import InitialValue, Tree, boxes, grow, initial_tree, size
 from rlstruct.core.arrays import Floats
@@ -29,7 +29,7 @@ from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
 @algorithm("online", fidelity="as published, with one scaling in place of the theory's constants")
 def adaql(
-    task: Task, rng: np.random.Generator, *, scaling: Weight = 0.15, bias: Weight = 1, start: InitialValue = "remaining"
+    task: Task, rng: np.random.Generator, *, scaling: Factor = 0.15, bias: Factor = 1, start: InitialValue = "remaining"
 ) -> KernelAgent:
     """Optimistic Q-learning on a partition that is refined where it is played.
 

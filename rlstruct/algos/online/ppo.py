@@ -20,7 +20,7 @@ from rlstruct.core.arrays import Floats
 from rlstruct.core.registry import algorithm
 from rlstruct.settings.shared.interaction import Task
 
-StepCount = Annotated[int, Ge(2), Le(10**6)]
+BatchSize = Annotated[int, Ge(2), Le(10**6)]
 
 
 @contextmanager
@@ -50,8 +50,8 @@ class ppo:
         rng: np.random.Generator,
         *,
         learning_rate: Annotated[float, Gt(0), Le(1)] = 3e-3,
-        rollout: StepCount = 250,
-        batch: StepCount = 125,
+        rollout: BatchSize = 250,
+        batch: BatchSize = 125,
         epochs: Annotated[int, Ge(1), Le(1000)] = 10,
         deviation: Annotated[float, Ge(1e-3), Le(10)] = 0.35,
     ) -> None:

@@ -25,7 +25,7 @@ from rlstruct.algos.online.shared.model import (
     sweep_is_due,
     value_is_due,
 )
-from rlstruct.algos.online.shared.records import Weight
+from rlstruct.algos.online.shared.records import Factor
 from rlstruct.algos.online.shared.regions import act_greedily, play_centre, root_at, select, update_best
 from rlstruct.algos.online.shared.tree import InitialValue, boxes
 from rlstruct.core.arrays import Floats
@@ -39,11 +39,11 @@ def unif_mb(
     task: Task,
     rng: np.random.Generator,
     *,
-    scaling: Weight = 0.1,
+    scaling: Factor = 0.1,
     points: Points = "theory",
     placement: Placement = "centre",
     start: InitialValue = "remaining",
-    replan: Weight = 0.1,
+    replan: Factor = 0.1,
 ) -> KernelAgent:
     """Optimistic planning in a model learned on a uniform grid. The keys are those of unif_ql and adamb."""
     memory = initial_model(task, rng, start, scaling, uniform_grid(task, points, placement), power=2, replan=replan)

@@ -14,7 +14,7 @@ import numpy as np
 
 from rlstruct.algos.online.shared.grid import Placement, Points, uniform_grid
 from rlstruct.algos.online.shared.q_learning import optimistic_value, q_learning_update
-from rlstruct.algos.online.shared.records import Weight
+from rlstruct.algos.online.shared.records import Factor
 from rlstruct.algos.online.shared.regions import act_greedily, play_centre, select, update_best
 from rlstruct.algos.online.shared.tree import InitialValue, Tree, boxes, initial_tree, size
 from rlstruct.core.arrays import Floats
@@ -28,7 +28,7 @@ def unif_ql(
     task: Task,
     rng: np.random.Generator,
     *,
-    scaling: Weight = 0.03,
+    scaling: Factor = 0.03,
     points: Points = "theory",
     placement: Placement = "centre",
     start: InitialValue = "remaining",

@@ -4,7 +4,7 @@ Kernels enter the compiled loop as function pointers, so an edit to one never le
 """
 
 from collections.abc import Callable, Hashable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numba
@@ -12,24 +12,29 @@ import numpy as np
 from numba import types
 from numba.extending import is_jitted
 
-_TYPES: dict[Hashable, Any] = {}
+MOST_KEPT = 64
+_linked: dict[Hashable, tuple[list[Any], Any]] = {}
 
 
 def link(
     loop: Callable[..., Any], compiled: Any, functions: tuple[Any, ...], arguments: tuple[Any, ...]
 ) -> Callable[..., Any]:
-    """`loop(*functions, ...)` for arguments like these, or `compiled` if every function is a kernel or None."""
+    """`loop(*functions, ...)`, or `compiled` if every function is a kernel or None.
+
+    `arguments` are of the types that it will get, and make it return at once.
+    """
     kernels = tuple(f if is_jitted(f) else None for f in functions)
     if not any(kernels):
         return partial(loop, *functions)
-    if (layout := _layout(arguments)) not in _TYPES:
-        _TYPES[layout] = tuple(map(numba.typeof, arguments))
     # A kernel may have been recompiled in place since the last run, so its machine code is part of the key.
     code = tuple(overload.entry_point for f in kernels if f for overload in f.overloads.values())
-    typed, entries, whole = _compile(compiled if kernels == functions else None, kernels, layout, code)
-    if whole:
-        return lambda *arguments: whole(typed + arguments)
-    return partial(loop, *(entry or f for entry, f in zip(entries, functions, strict=True)))
+    key = (kernels, kernels == functions, _layout(arguments), code)
+    if key not in _linked:
+        if len(_linked) == MOST_KEPT:
+            _linked.clear()
+        _linked[key] = _compile(compiled if kernels == functions else None, kernels, arguments)
+    entries, whole = _linked[key]
+    return whole or partial(loop, *(entry or f for entry, f in zip(entries, functions, strict=True)))
 
 
 def _layout(value: Any) -> Any:
@@ -41,13 +46,9 @@ def _layout(value: Any) -> Any:
     return type(value) if isinstance(value, int | float | np.random.Generator | None) else numba.typeof(value)
 
 
-@lru_cache(maxsize=64)
-def _compile(compiled: Any, kernels: tuple[Any, ...], layout: Hashable, _code: Hashable) -> tuple[Any, Any, Any]:
-    """The kernels with the types that the loop needs, their entry points, and the compiled loop's, if it is given.
-
-    A call to an entry point skips numba's costly look at the arguments.
-    """
-    params, memory, x, a, _, rng = _TYPES[layout][:6]
+def _compile(compiled: Any, kernels: tuple[Any, ...], arguments: tuple[Any, ...]) -> tuple[list[Any], Any]:
+    """The kernels' entry points, and the compiled loop if it is given. They skip numba's costly look at arguments."""
+    params, memory, x, a, _, rng, *_ = kinds = tuple(map(numba.typeof, arguments))
     h, real, flag = types.int64, types.float64, types.boolean
     signatures = (
         types.void(params, x, rng),  # reset
@@ -60,8 +61,12 @@ def _compile(compiled: Any, kernels: tuple[Any, ...], layout: Hashable, _code: H
     )
     typed = tuple(f and _typed(f, signature) for f, signature in zip(kernels, signatures, strict=True))
     entries = [f and f.compile(signature) for f, signature in zip(typed, signatures, strict=True)]
+    if compiled is None:
+        return entries, None
     pointers = tuple(types.FunctionType(s) if f else types.none for f, s in zip(typed, signatures, strict=True))
-    return typed, entries, compiled and compiled.compile((types.StarArgTuple(pointers + _TYPES[layout]),))
+    whole = compiled.compile((types.StarArgTuple(pointers + kinds),))
+    whole(typed + arguments)  # the first call loads more, which is not to be timed
+    return entries, lambda *arguments: whole(typed + arguments)
 
 
 def _typed(function: Any, signature: Any) -> Any:

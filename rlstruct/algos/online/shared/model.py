@@ -86,8 +86,7 @@ def size(memory: Memory) -> tuple[float, bool]:
 
 def grow(memory: Memory) -> Memory:
     model = TreeModel(*memory)
-    cells = needs(model.head[0], model.centres.shape[1], model.actions.shape[1])[1]
-    return tree.grow(memory, int(cells), int(_transitions_needed(model.head[0])))
+    return tree.grow(memory, int(needs(model)[1]), int(_transitions_needed(model.head[0])))
 
 
 @lean

@@ -9,7 +9,7 @@ from rlstruct.core.errors import InputError
 
 MOST_BYTES = 2e9
 Records = Any  # an array of records, whose fields are attributes
-Weight = Annotated[float, Ge(0), Le(1e6)]
+Factor = Annotated[float, Ge(0), Le(1e6)]
 
 
 def record(base: np.dtype[Any] | None = None, /, **fields: type) -> np.dtype[Any]:

@@ -109,10 +109,11 @@ def _ceilings(task: Task, start: InitialValue) -> Floats:
     return task.ceilings + (start == "horizon") * task.reward_span * np.arange(task.horizon)
 
 
-def needs(head: Any, state_dim: int, action_dim: int) -> tuple[int, int]:
+def needs(tree: Any) -> tuple[int, int]:
     """The lengths that the regions and the cells may reach within one more episode."""
-    halves = head.horizon << state_dim
-    return head.regions + (halves << action_dim) * (head.openings > 0), head.cells + halves * head.openings
+    head = tree.head[0]
+    halves = head.horizon << tree.centres.shape[1]
+    return head.regions + (halves << tree.actions.shape[1]) * (head.openings > 0), head.cells + halves * head.openings
 
 
 _needs = lean(needs)
@@ -121,14 +122,14 @@ _needs = lean(needs)
 @lean
 def size(memory: Memory) -> tuple[float, bool]:
     tree = Tree(*memory[:6])
-    regions, cells = _needs(tree.head[0], tree.centres.shape[1], tree.actions.shape[1])
+    regions, cells = _needs(tree)
     return tree.head[0].leaves, regions > len(tree.regions) or cells > len(tree.cells)
 
 
 def grow(memory: Memory, *more: int) -> Memory:
     """Lengthen the arrays that are nearly full. `more` are the lengths needed by those that follow the tree's."""
     tree, arrays = Tree(*memory[:6]), memory[2:]
-    regions, cells = map(int, needs(tree.head[0], tree.centres.shape[1], tree.actions.shape[1]))
+    regions, cells = map(int, needs(tree))
     lengths = [
         len(array) if need <= len(array) else max(need * 3 // 2, FIRST_LENGTH)
         for array, need in zip(arrays, (regions, regions, cells, cells, *more), strict=True)
