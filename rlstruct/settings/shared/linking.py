@@ -3,29 +3,32 @@
 Kernels enter the compiled loop as function pointers, so an edit to one never leaves a stale loop.
 """
 
+import warnings
 from collections.abc import Callable, Hashable
-from functools import partial
 from typing import Any
 
 import numba
 import numpy as np
 from numba import types
-from numba.extending import is_jitted
+from numba.core.dispatcher import Dispatcher
+from numba.typed import List
+
+from rlstruct.core.kernels import kernel
 
 MOST_KEPT = 64
-_linked: dict[Hashable, tuple[list[Any], Any]] = {}
+_linked: dict[Hashable, tuple[Any, Any, Any]] = {}
 
 
 def link(
     loop: Callable[..., Any], compiled: Any, functions: tuple[Any, ...], arguments: tuple[Any, ...]
 ) -> Callable[..., Any]:
-    """`loop(*functions, ...)`, or `compiled` if every function is a kernel or None.
+    """`loop(..., *functions)`, or `compiled` if every function is a kernel or None.
 
     `arguments` are of the types that it will get, and make it return at once.
     """
-    kernels = tuple(f if is_jitted(f) else None for f in functions)
+    kernels = tuple(f if isinstance(f, Dispatcher) else None for f in functions)
     if not any(kernels):
-        return partial(loop, *functions)
+        return lambda *arguments: loop(*arguments, *functions)
     # A kernel may have been recompiled in place since the last run, so its machine code is part of the key.
     code = tuple(overload.entry_point for f in kernels if f for overload in f.overloads.values())
     key = (kernels, kernels == functions, _layout(arguments), code)
@@ -33,8 +36,9 @@ def link(
         if len(_linked) == MOST_KEPT:
             _linked.clear()
         _linked[key] = _compile(compiled if kernels == functions else None, kernels, arguments)
-    entries, whole = _linked[key]
-    return whole or partial(loop, *(entry or f for entry, f in zip(entries, functions, strict=True)))
+    _, entries, whole = _linked[key]
+    mixed = [entry or f for entry, f in zip(entries, functions, strict=True)]
+    return whole or (lambda *arguments: loop(*arguments, *mixed))
 
 
 def _layout(value: Any) -> Any:
@@ -46,8 +50,11 @@ def _layout(value: Any) -> Any:
     return type(value) if isinstance(value, int | float | np.random.Generator | None) else numba.typeof(value)
 
 
-def _compile(compiled: Any, kernels: tuple[Any, ...], arguments: tuple[Any, ...]) -> tuple[list[Any], Any]:
-    """The kernels' entry points, and the compiled loop if it is given. They skip numba's costly look at arguments."""
+def _compile(compiled: Any, kernels: tuple[Any, ...], arguments: tuple[Any, ...]) -> tuple[Any, Any, Any]:
+    """The kernels, which must outlive their pointers; their entry points; and the compiled loop, if it is given.
+
+    A call to an entry point skips numba's costly look at the arguments.
+    """
     params, memory, x, a, _, rng, *_ = kinds = tuple(map(numba.typeof, arguments))
     h, real, flag = types.int64, types.float64, types.boolean
     signatures = (
@@ -62,11 +69,21 @@ def _compile(compiled: Any, kernels: tuple[Any, ...], arguments: tuple[Any, ...]
     typed = tuple(f and _typed(f, signature) for f, signature in zip(kernels, signatures, strict=True))
     entries = [f and f.compile(signature) for f, signature in zip(typed, signatures, strict=True)]
     if compiled is None:
-        return entries, None
+        return typed, entries, None
     pointers = tuple(types.FunctionType(s) if f else types.none for f, s in zip(typed, signatures, strict=True))
-    whole = compiled.compile((types.StarArgTuple(pointers + kinds),))
-    whole(typed + arguments)  # the first call loads more, which is not to be timed
-    return entries, lambda *arguments: whole(typed + arguments)
+    with warnings.catch_warnings(action="ignore", category=numba.NumbaExperimentalFeatureWarning):
+        held = _held.compile((types.StarArgTuple(pointers),))(typed)  # type: ignore[attr-defined]
+        whole = compiled.compile((types.Tuple(kinds), numba.typeof(held)))
+    whole(arguments, held)  # the first call loads more, which is not to be timed
+    return typed, entries, lambda *arguments: whole(arguments, held)
+
+
+@kernel
+def _held(*kernels: Any) -> Any:
+    """The pointers, in a list that numba keeps. Looking them up at each call would add a third to a short trial."""
+    held = List()
+    held.append(kernels)
+    return held
 
 
 def _typed(function: Any, signature: Any) -> Any:

@@ -22,13 +22,6 @@ ROUNDING = 1e-15  # of a sum, for each term and as a share of the terms' size
 
 
 def _rounds(
-    reset: Callable[..., None],
-    step: Callable[..., tuple[float, float, bool, bool]],
-    action_gap: Callable[..., float] | None,
-    act: Callable[..., None],
-    learn: Callable[..., None],
-    on_episode_end: Callable[..., bool] | None,
-    size: Callable[..., tuple[float, bool]] | None,
     params: Any,
     memory: Any,
     x: Vector,
@@ -46,6 +39,13 @@ def _rounds(
     h: int,
     played: int,
     until: int,
+    reset: Callable[..., None],
+    step: Callable[..., tuple[float, float, bool, bool]],
+    action_gap: Callable[..., float] | None,
+    act: Callable[..., None],
+    learn: Callable[..., None],
+    on_episode_end: Callable[..., bool] | None,
+    size: Callable[..., tuple[float, bool]] | None,
 ) -> tuple[int, int, bool, bool, int]:
     """Play on to round `until`, unless the agent needs Python or there is a fault. A horizon of 0 is unending.
 
@@ -106,8 +106,8 @@ _lean_rounds = lean(_rounds)
 
 
 @kernel
-def _compiled_rounds(*arguments: Any) -> tuple[int, int, bool, bool, int]:
-    return _lean_rounds(*arguments)
+def _compiled_rounds(arguments: tuple[Any, ...], kernels: Any) -> tuple[int, int, bool, bool, int]:
+    return _lean_rounds(*(arguments + kernels[0]))
 
 
 class Loop:

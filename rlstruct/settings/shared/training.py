@@ -55,7 +55,7 @@ def train(trial: Trial, length: int, episodic: bool = True) -> Scores:
     scores = {
         "episode" if episodic else "step": marks,
         "total_reward": rewards.cumsum(),
-        "reward": rewards / np.diff(marks, prepend=0),
+        "reward": rewards / np.ediff1d(marks, to_begin=marks[0]),
         "regret": regrets.cumsum() if known else None,
         "cells": None if np.isnan(cells).all() else cells,
         "seconds": seconds,
