@@ -219,7 +219,7 @@ class KernelEnvironment:
     >>> env = rlstruct.KernelEnvironment(
     ...     reset=start, step=pay, params=(0.3,), horizon=1, state_dim=1, action_dim=1, reward_range=(0, 1)
     ... )
-    >>> rlstruct.learn("adaql", env, episodes=2000).act(0, [0.5]).round(1)
+    >>> rlstruct.learn("unif_ql", env, episodes=500, points=5).act(0, [0.5])
     array([0.3])
     """
 
