@@ -3,9 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:  # these also tell `sources` what a plug-in may depend on
+if TYPE_CHECKING:
     from rlstruct.api.learning import learn as learn
-    from rlstruct.api.runner import run as run
+    from rlstruct.api.learning import make as make
+    from rlstruct.api.plotting import plot as plot
+    from rlstruct.api.running import run as run
     from rlstruct.core.errors import Infeasible as Infeasible
     from rlstruct.core.errors import InputError as InputError
     from rlstruct.core.errors import RunError as RunError
@@ -38,6 +40,8 @@ _HOMES = {
     "RunError": "core.errors",
     "kernel": "core.kernels",
     "learn": "api.learning",
+    "make": "api.learning",
+    "plot": "api.plotting",
     "solve_many": "mdp.planners.batch",
     "from_gymnasium": "mdp.convert",
     "from_toolbox": "mdp.convert",
@@ -54,7 +58,7 @@ _HOMES = {
     "environment": "core.registry",
     "setting": "core.registry",
     "Trial": "core.trial",
-    "run": "api.runner",
+    "run": "api.running",
     "KernelAgent": "settings.shared.interaction",
     "KernelEnvironment": "settings.shared.interaction",
     "Answer": "settings.shared.answer",

@@ -9,20 +9,20 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from rlstruct.api.learning import make
 from rlstruct.core.arrays import Floats
-from rlstruct.core.errors import unknown
 
 NAMES = {"Oil": "oil", "OilShift": "oil_shift", "OilNoisy": "oil_noisy", "Ambulance": "ambulance"}
 
 
-class Episodes(gymnasium.Env[Floats, Floats]):
+class AsGymnasium(gymnasium.Env[Floats, Floats]):
     """The observation is the state, then the share of the horizon that has passed. The horizon terminates.
 
     `params` are the environment's config keys. `instance` seeds an environment that is drawn at random.
     """
 
     def __init__(self, name: str, instance: int = 0, render_mode: None = None, **params: Any) -> None:
-        self.model = _build(name, instance, params)
+        self.model = make(name, seed=instance, **params)
         self.observation_space = gymnasium.spaces.Box(0, 1, (self.model.state_dim + 1,), np.float64)
         self.action_space = gymnasium.spaces.Box(0, 1, (self.model.action_dim,), np.float64)
         # Called one step at a time, the kernels' Python is as quick, and waits for no compiler.
@@ -52,18 +52,5 @@ class Episodes(gymnasium.Env[Floats, Floats]):
         return np.append(self._x, self._h / self.model.horizon)
 
 
-def _build(name: str, instance: int, params: dict[str, Any]) -> Any:
-    from rlstruct.core.trial import is_drawn
-    from rlstruct.sweep.cells import Cells, keys_of
-    from rlstruct.sweep.library import Library
-
-    library = Library()
-    preset, point = library.preset("env", name), {f"env.{key}": value for key, value in params.items()}
-    for key in point.keys() - keys_of(preset.component):
-        raise unknown("key", key.removeprefix("env."), (own.removeprefix("env.") for own in keys_of(preset.component)))
-    build, choice = preset.component.function, Cells(library).choices(point, {"env": preset})["env"]
-    return build(*[np.random.default_rng(instance)] * is_drawn(build), **choice.params)
-
-
 for title, name in NAMES.items():
-    gymnasium.register(f"rlstruct/{title}-v0", "rlstruct.gym:Episodes", kwargs={"name": name})
+    gymnasium.register(f"rlstruct/{title}-v0", "rlstruct.gym:AsGymnasium", kwargs={"name": name})

@@ -10,7 +10,7 @@ from hypothesis import settings
 
 import rlstruct
 from rlstruct.analysis.verdicts import Verdict
-from rlstruct.core.plugins import LOADED, _forget
+from rlstruct.core.plugins import unload_plugins
 from rlstruct.core.registry import REGISTERED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -62,7 +62,5 @@ def write(tmp_path):
 def _forget_plugins(monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield
-    _forget({file for plugin in LOADED.values() for file in plugin.files})
-    LOADED.clear()
-    for key in [key for key, component in REGISTERED.items() if not component.built_in]:
-        del REGISTERED[key]
+    unload_plugins()
+    REGISTERED.clear()

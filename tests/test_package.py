@@ -1,30 +1,56 @@
+import ast
+import doctest
 import os
 import re
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import rlstruct
-from rlstruct.core.sources import PACKAGE, sources_of
+from rlstruct.core.libraries import PACKAGE
 
-LAYERS = ["core", "mdp", "settings", "envs algos", "measures", "analysis", "figures", "sweep", "output", "api", "cli"]
+LAYERS = ["parameters", "core", "mdp", "settings", "envs algos", "measures", "analysis", "figures", "sweep", "output"]
+LAYERS += ["api", "cli gym __init__", "__main__"]
 
 
 @pytest.mark.parametrize("name", rlstruct.__all__)
-def test_a_public_name_loads_and_counts_as_a_dependency(name):
-    home = Path(sys.modules[getattr(rlstruct, name).__module__].__file__)
-    assert home in sources_of(rlstruct.__file__).files
+def test_a_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    public = getattr(rlstruct, name)
+    tests = doctest.DocTestFinder().find(public, name, globs={"__name__": "example"})
+    runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
+    assert [test.name for test in tests if runner.run(test).failed] == []
+    if name not in ("Infeasible", "InputError", "RunError", "Trial"):
+        assert runner.tries
+        assert re.search(r"(Parameters|Attributes)\n\s*---", public.__doc__)
+    assert f" {name} as {name}" in Path(rlstruct.__file__).read_text("utf-8")  # for type checkers
+
+
+def modules():
+    return {
+        file.relative_to(PACKAGE).with_suffix("").parts: ast.parse(file.read_bytes()) for file in PACKAGE.rglob("*.py")
+    }
+
+
+def test_a_class_name_means_one_thing():
+    names = [node.name for tree in modules().values() for node in tree.body if isinstance(node, ast.ClassDef)]
+    assert [name for name, count in Counter(names).items() if count > 1] == []
 
 
 def test_imports_run_one_way():
-    rank = {folder: number for number, layer in enumerate(LAYERS) for folder in layer.split()}
-    for folder, own in rank.items():
-        for file in (PACKAGE / folder).rglob("*.py"):
-            imported = re.findall(r"from rlstruct\.(\w+)", file.read_text())
-            assert [name for name in imported if rank.get(name, -1) > own] == [], file
+    rank = {name: number for number, layer in enumerate(LAYERS) for name in layer.split()}
+    for (top, *rest), tree in modules().items():
+        imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+        imported |= {alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names}
+        for name in imported:
+            if name.partition(".")[0] == "rlstruct":
+                other = (*name.split("."), "__init__")[1]
+                assert other == top or rank[other] < rank[top], (top, *rest, name)
+        assert top in rank
 
 
 def test_the_wheel_runs_outside_the_checkout(tmp_path):

@@ -1,7 +1,7 @@
 """Judge an experiment's claims on its table."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -19,14 +19,25 @@ class _NoRows(Exception):
     pass
 
 
-def judge(name: str, claim: Claim, table: pd.DataFrame, excused: bool = False) -> Iterator[Verdict]:
-    """`excused`: its data may rightly be absent, and it is then "not run" and not "missing"."""
+def judge(
+    name: str,
+    claim: Claim,
+    table: pd.DataFrame,
+    excused: bool = False,
+    failed_at: Callable[[Where], bool] = lambda _: False,
+) -> Iterator[Verdict]:
+    """`excused`: its data may rightly be absent, and it is then "not run" and not "missing".
+
+    `failed_at` says whether trials failed among some rows. The claim is not judged on the rest of those.
+    """
     parts: list[Where] = [{}]
     if claim.each and {*claim.each, *claim.where} <= set(table):
         parts = [at for at, _ in groups(rows_where(table, claim.where), claim.each)] or parts
     for at in parts:
         title = f"{name}[{', '.join(f'{key}={value}' for key, value in at.items())}]" if at else name
         try:
+            if any(failed_at(claim.where | at | side) for side in ({}, claim.versus or {})):
+                raise _NoRows("some of its trials failed")
             found = _estimate(claim, table, claim.where | at)
         except (_NoRows, InputError) as error:
             found = Estimate(np.full(2, np.nan), str(error))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rlstruct.analysis.spec import Measure, Reach, Where, matches
 from rlstruct.core.arrays import Floats
+from rlstruct.core.crossing import crossing
 from rlstruct.core.errors import InputError, unknown
 
 REPLICATES = 1000
@@ -58,7 +59,38 @@ def groups(table: pd.DataFrame, names: Sequence[str]) -> Iterator[tuple[dict[str
         yield {}, table
         return
     for values, rows in table.groupby([column(table, name) for name in names], dropna=False, sort=False):
-        yield {name: value for name, value in zip(names, values, strict=True) if not pd.isna(value)}, rows
+        plain = (value.item() if isinstance(value, np.generic) else value for value in values)
+        yield {name: value for name, value in zip(names, plain, strict=True) if not pd.isna(value)}, rows
+
+
+def is_score(rows: pd.DataFrame, name: str) -> bool:
+    """Whether the column holds what trials found. The sweep's keys come before the seed."""
+    return name in rows.columns[list(rows.columns).index("seed") :]
+
+
+def x_values(rows: pd.DataFrame, x: str) -> "pd.Series[Any]":
+    """A score, such as a drawn instance's diameter, differs by seed. Each point of the sweep then lies at its mean."""
+    values, keys = column(rows, x), list(rows.columns[: list(rows.columns).index("seed")])
+    if x == "seed" or not is_score(rows, x) or not keys or not pd.api.types.is_numeric_dtype(values):
+        return values
+    if rows.duplicated([*keys, "seed"]).any():  # it runs along each trial, as the episode does
+        return values
+    by_point = values.groupby([rows[key] for key in keys], dropna=False, sort=False)
+    means = values if (by_point.nunique() <= 1).all() else by_point.transform("mean")
+    return means.where(np.isfinite(means)) if means.dtype.kind == "f" else means
+
+
+def along(rows: pd.DataFrame, x: str | None, keys: Sequence[str]) -> list[str | None]:
+    """What changes along a curve: x, and if x is a score, the last of these keys that moves it."""
+    if x is None or x not in rows or not is_score(rows, x):
+        return [x]
+    places = x_values(rows, x)
+    for key in reversed([key for key in keys if key != "algo"]):
+        others = [rows[name] for name in {*keys, "algo"} - {key} if name in rows]
+        moves = places.groupby([*others, rows[key]], dropna=False).nunique().max() == 1
+        if moves and (places.groupby(others, dropna=False).nunique().max() if others else places.nunique()) > 1:
+            return [x, key]
+    return [x]
 
 
 def curve_of(rows: pd.DataFrame, measure: Measure) -> Curve:
@@ -70,6 +102,7 @@ def curve_of(rows: pd.DataFrame, measure: Measure) -> Curve:
         falling = _summarise(rows, reach.by, measure)
         targets = sorted(reach.target)
         return Curve(np.array(targets), np.stack([_needed(falling, target) for target in targets], axis=1))
+    rows = rows.assign(**{measure.x: x_values(rows, measure.x)}).dropna(subset=measure.x) if measure.x else rows
     parts = sorted(groups(rows, [measure.x] if measure.x else []), key=lambda part: list(part[0].values()))
     needed = [_needed(_summarise(part, reach.by, measure), reach.target) for _, part in parts]
     size = min(map(len, needed))
@@ -82,13 +115,13 @@ def spent_on(reach: Reach | None) -> list[str]:
 
 
 def _summarise(rows: pd.DataFrame, x: str | None, measure: Measure) -> Curve:
-    along = column(rows, x) if x else pd.Series(0, index=rows.index)
+    places = x_values(rows, x) if x else pd.Series(0, index=rows.index)
     if "infeasible" in rows and measure.y not in rows and rows["infeasible"].all():
         rows = rows.assign(**{measure.y: np.nan})
     values = column(rows, measure.y)
     if not pd.api.types.is_numeric_dtype(values):
         raise InputError(f"the column '{measure.y}' does not hold numbers")
-    place, xs = pd.factorize(along, sort=pd.api.types.is_numeric_dtype(along))
+    place, xs = pd.factorize(places, sort=pd.api.types.is_numeric_dtype(places))
     seed, seeds = pd.factorize(rows["seed"], sort=True)
     known = place >= 0
     place, seed = place[known], seed[known]
@@ -98,7 +131,9 @@ def _summarise(rows: pd.DataFrame, x: str | None, measure: Measure) -> Curve:
         raise InputError(f"'{measure.y}' has several values per seed; fix {', '.join(mixed) or 'x'} in where")
     table = np.full((len(seeds), len(xs)), np.nan)
     table[seed, place] = values.to_numpy(dtype=float, na_value=np.nan)[known]
-    if "infeasible" in rows:  # the seeds that happened to be feasible are no fair sample
+    # Where some seeds have no value, as when they were infeasible, the others are no fair sample.
+    table[:, place[np.isnan(table[seed, place])]] = np.nan
+    if "infeasible" in rows:
         table[:, place[rows["infeasible"].to_numpy(dtype=bool)[known]]] = np.nan
     return Curve(np.asarray(xs), _bootstrap(table, measure.stat))
 
@@ -138,16 +173,7 @@ def _statistic(table: Floats, picks: np.ndarray[Any, Any], stat: str) -> Floats:
 def _needed(curve: Curve, target: float) -> Floats:
     """Where each replicate last falls through `target`, by log-log interpolation; NaN if it is not bracketed."""
     scored = ~np.isnan(curve.y)
-    x, draws = np.log(curve.x[scored].astype(float)), curve.draws[:, scored]
-    if len(x) < 2:
-        return np.full(len(draws), np.nan)
-    above = draws > target
-    last = len(x) - 1 - above[:, ::-1].argmax(axis=1)
-    bracketed = above.any(axis=1) & (last < len(x) - 1)
-    last = np.minimum(last, len(x) - 2)
-    before, after = draws[np.arange(len(draws)), last], draws[np.arange(len(draws)), last + 1]
-    with np.errstate(all="ignore"):
-        share = np.where(
-            after > 0, np.log(before / target) / np.log(before / after), (before - target) / (before - after)
-        )
-        return np.where(bracketed, np.exp(x[last] + share * (x[last + 1] - x[last])), np.nan)
+    if scored.sum() < 2:
+        return np.full(len(curve.draws), np.nan)
+    found = crossing(curve.x[scored], curve.draws[:, scored], target)
+    return np.where((found > 0) & (found < np.inf), found, np.nan)

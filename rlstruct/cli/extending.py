@@ -2,6 +2,7 @@
 
 import keyword
 import re
+import shlex
 from enum import StrEnum
 from pathlib import Path
 from string import Template
@@ -42,7 +43,8 @@ def new(
     except OSError as error:
         raise InputError(f"cannot write {file}: {error.strerror}") from None
     command = text.partition("\n")[0].strip('"# ')
-    print(f"Wrote {file}. Try it:\n  {command}")
+    hint = shlex.join(f"--plugin={plugin}" for plugin in plugins or ())
+    print(f"Wrote {file}." + f" Try it:\n  {command} {hint}".rstrip() * command.startswith("rlstruct "))
 
 
 def _template(part: str, setting: str, plugins: list[Path]) -> str | Path:
@@ -60,20 +62,26 @@ def _template(part: str, setting: str, plugins: list[Path]) -> str | Path:
 def verify(
     file: Annotated[Path, Argument(metavar="FILE", show_default=False)],
     overrides: Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...", show_default=False)] = None,
+    plugins: Plugins = None,
 ) -> None:
     """Run the conformance checks on a plug-in: valid actions, inside its budget, repeatable from a seed.
 
-    Overrides give its parameters, or another instance or budget to try it on.
+    Overrides give its parameters, or another instance or budget to try it on. --plugin loads the file
+    that has its setting, if that is another.
     """
     from rlstruct.api.conformance import examine
     from rlstruct.core.plugins import load_plugin
 
     failed = False
+    for plugin in plugins or ():
+        load_plugin(plugin)
     components = load_plugin(file).components
     if not components:
-        raise InputError(f"{file} registers nothing; use @rlstruct.algorithm or @rlstruct.environment")
+        raise InputError(
+            f"{file} registers nothing; use @rlstruct.algorithm, @rlstruct.environment or @rlstruct.setting"
+        )
     for component in components:
-        others = tuple(f"{other.kind}." for other in components if other.kind != component.kind)
+        others = tuple(f"{other.kind}." for other in components if component.kind not in (other.kind, "setting"))
         for check in examine(component.kind, component.name, [o for o in overrides or () if not o.startswith(others)]):
             print(f"{'FAIL' if check.fault else 'ok  '}  {component.name}, {check.setting}: {check.name}")
             if check.fault:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from rlstruct.core.registry import Kind
     from rlstruct.sweep.library import Library, Preset
 
-_KINDS: "dict[Kind, str]" = {"env": "Environments", "algo": "Algorithms"}
+_KINDS: "dict[Kind, str]" = {"setting": "Settings", "env": "Environments", "algo": "Algorithms"}
 
 
 def list_(
@@ -19,20 +19,20 @@ def list_(
     config_dirs: ConfigDirs = None,
     plugins: Plugins = None,
 ) -> None:
-    """List experiments, environments and algorithms; with NAME, its parameters."""
-    from rlstruct.core.plugins import load_plugin
-    from rlstruct.sweep.library import Library
+    """List experiments, settings, environments and algorithms; with NAME, its parameters."""
+    from rlstruct.api.session import library_with
 
-    library = Library(config_dirs or ())
-    for plugin in plugins or ():
-        load_plugin(plugin)
+    library = library_with(config_dirs or (), plugins or ())
     if name is None:
         _overview(library)
         return
     presets = [library.preset(kind, name) for kind in _KINDS if name in library.names(kind)]
-    if not presets and name not in library.files():
-        raise unknown("name", name, [*library.files(), *library.names("env"), *library.names("algo")])
-    if name in library.files():
+    presets = [p for p in presets if p.component.kind != "setting" or name not in library.experiments()]
+    if not presets and name not in library.experiments():
+        raise unknown(
+            "name", name, [*library.experiments(), *(name for kind in _KINDS for name in library.names(kind))]
+        )
+    if name in library.experiments():
         _experiment(library, name)
     for preset in presets:
         print(f"{preset.component.kind}={name} ({', '.join(preset.component.families)})\n\n{preset.about.strip()}\n")
@@ -48,7 +48,9 @@ def _overview(library: "Library") -> None:
 
     print("Experiments")
     print(
-        aligned_text([["", name, str(library.experiment(name).get("title", ""))] for name in sorted(library.files())])
+        aligned_text(
+            [["", name, str(library.experiment(name).get("title", ""))] for name in sorted(library.experiments())]
+        )
     )
     for kind, heading in _KINDS.items():
         presets = sorted(

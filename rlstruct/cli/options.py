@@ -14,5 +14,5 @@ ConfigDirs = Annotated[
 ]
 Plugins = Annotated[
     list[Path] | None,
-    Option("--plugin", metavar="FILE", help="A Python file with your algorithms or environments."),
+    Option("--plugin", metavar="FILE", help="A Python file with your algorithms, environments or settings."),
 ]

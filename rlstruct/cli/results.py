@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Abort, Argument, Exit, Option, confirm
 
 from rlstruct.cli.options import OUTPUTS, Out
 
@@ -16,13 +16,10 @@ def plot(
 
     For example: size=3.3,2.5 formats=svg algo=wbg,plug_in labels.wbg=Ours ylabel=Error
     """
+    from rlstruct.output.drawing import redraw
     from rlstruct.output.folder import RunFolder
-    from rlstruct.output.restyle import restyle
 
-    folder = RunFolder(run_folder)
-    manifest, table = folder.manifest(), folder.table()
-    figures = restyle(manifest.config.figures, overrides or [], table)
-    for file in folder.draw(figures, table, manifest, manifest.judge(table)):
+    for file in redraw(RunFolder(run_folder), overrides or []):
         print(file)
 
 
@@ -56,3 +53,25 @@ def report(out: Out = OUTPUTS) -> None:
     from rlstruct.output.report import write_report
 
     print(write_report(out))
+
+
+def clean(
+    out: Out = OUTPUTS,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would free.")] = False,
+) -> None:
+    """Drop the stored trials that no run's folder uses, and old kernels. It first says what that would free."""
+    from rlstruct.output.cleaning import find_waste
+
+    waste = find_waste(out)
+    if not waste.blocks and not waste.folders:
+        print("There is nothing to free.")
+        return
+    print(waste.summary(), flush=True)
+    try:
+        agreed = not dry_run and (yes or confirm("Remove them?"))
+    except Abort:  # nobody is there to answer
+        agreed = False
+    if agreed:
+        waste.remove()
+    print("Removed." if agreed else "Nothing was removed. `rlstruct clean --yes` does not ask.")

@@ -10,8 +10,8 @@ from rlstruct.cli.options import OUTPUTS, ConfigDirs, Out, Plugins
 from rlstruct.core.errors import InputError
 
 if TYPE_CHECKING:
-    from rlstruct.api.runner import Finished, Session
-    from rlstruct.sweep.plan import Plan
+    from rlstruct.api.session import Finished, Session
+    from rlstruct.output.publishing import Run
 
 
 def run(
@@ -29,7 +29,7 @@ def run(
     Hydra's grammar: algo=wbg,plug_in and 'budget=logspace(1e5,1e9,9)' sweep.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in the workers; it must precede NumPy and SciPy
-    from rlstruct.api.runner import Session
+    from rlstruct.api.session import Session
 
     session = Session(out, config_dirs or (), plugins or ())
     names = [word for word in words if "=" not in word]
@@ -37,24 +37,26 @@ def run(
         raise InputError("name an experiment; `rlstruct list` shows them")
     if "all" in names:
         library = session.library
-        names = [n for n in names if n != "all"] + [n for n in library.files() if library.experiment(n).get("claims")]
-    plans = [session.plan(name, [word for word in words if "=" in word]) for name in dict.fromkeys(names)]
+        names = [n for n in names if n != "all"] + [
+            n for n in library.experiments() if library.experiment(n).get("claims")
+        ]
+    runs = [session.prepare(name, [word for word in words if "=" in word]) for name in dict.fromkeys(names)]
     if dry_run:
-        for plan in plans:
-            _preview(session, plan)
+        for one in runs:
+            _preview(session, one)
         return
     try:
-        status = max([_report(finished) for finished in session.run(plans, jobs, scheduler)])
+        status = max([_report(finished) for finished in session.run(runs, jobs, scheduler)])
     except KeyboardInterrupt:
         print("\nInterrupted. Finished trials are stored; the same command resumes.", file=sys.stderr)
         status = 130
     raise Exit(status)
 
 
-def _preview(session: "Session", plan: "Plan") -> None:
+def _preview(session: "Session", run: "Run") -> None:
     from rlstruct.output.publishing import describe
 
-    counted = session.count(plan)
+    plan, counted = run.plan, session.count(run)
     to_run = counted.trials - counted.stored
     print(f"{plan.request.name}: {counted.trials} trials, {counted.stored} stored, {to_run} to run")
     for point in plan.points[:40]:
@@ -63,7 +65,7 @@ def _preview(session: "Session", plan: "Plan") -> None:
         print(f"  {describe(fixed)}: {point.seeds} seeds{choice}")
     if len(plan.points) > 40:
         print(f"  and {len(plan.points) - 40} more points")
-    for note in plan.left_out.values():
+    for note in (*plan.left_out.values(), *counted.remarks):
         print(note)
 
 
@@ -73,7 +75,7 @@ def _report(finished: "Finished") -> int:
     manifest, results, verdicts = finished.manifest, finished.results, finished.folder.verdicts()
     work = f"{results.trials} trials, {results.stored} already stored" if results else "up to date"
     print(f"{manifest.experiment}: {work} -> {finished.folder.path}")
-    for note in (*manifest.left_out.values(), *manifest.notes):
+    for note in (*manifest.left_out.values(), *manifest.notes, *finished.remarks):
         print(note)
     if verdicts:
         print(verdicts_text(verdicts), end="\n\n")

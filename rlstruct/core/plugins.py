@@ -1,29 +1,37 @@
-"""Load a user's file of components, here or in a worker that cannot see her disk."""
+"""Load a user's file of components."""
 
 import sys
 import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib import invalidate_caches
+from importlib.util import cache_from_source
 from pathlib import Path
 from types import ModuleType
 
 from rlstruct.core.errors import InputError, RunError
+from rlstruct.core.libraries import PACKAGE, is_library
 from rlstruct.core.registry import REGISTERED, Component
-from rlstruct.core.sources import PACKAGE, sources_of
+from rlstruct.core.sources import Sources, sources_of
+from rlstruct.core.watch import Readings, Watch
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plugin:
     path: Path
-    fingerprint: str
-    files: dict[Path, bytes]  # the file, and the user's own modules that it imports
+    sources: Sources  # the file, and the user's own modules that it imports
+    readings: Readings  # what it read while it was loaded
     components: tuple[Component, ...]
 
 
 LOADED: dict[Path, Plugin] = {}
+_adopted: set[Path] = set()
 
 
 def load_plugin(file: str | Path) -> Plugin:
-    """Run the file, unless this very code has been run already, and register its components."""
+    """Run the file afresh, with the user's modules that it imports, and register its components."""
     path = Path(file).resolve()
     if not path.is_file():
         raise InputError(f"no plug-in file at {file}")
@@ -33,19 +41,45 @@ def load_plugin(file: str | Path) -> Plugin:
         next((i for i, folder in enumerate(sys.path) if folder in earlier), len(sys.path)), str(path.parent)
     )
     sys.path[:] = dict.fromkeys(sys.path)
-    _forget({file for plugin in LOADED.values() for file in plugin.files})
+    _forget(_adopted.union(*(plugin.sources.files for plugin in LOADED.values())))
+    _adopted.clear()
+    if path in LOADED:
+        _unregister(LOADED.pop(path))
     sources = sources_of(path)
-    if path not in LOADED or LOADED[path].fingerprint != sources.fingerprint:
-        files = {file: text for file, text in sources.files.items() if PACKAGE not in file.parents}
-        _forget(set(files))
-        for old in LOADED.pop(path).components if path in LOADED else ():
-            REGISTERED.pop((old.kind, old.name), None)
-        before = set(REGISTERED.values())
+    _forget(set(sources.files))
+    before, watch = set(REGISTERED.values()), Watch()
+    with watch.on() as readings:
         _execute(f"rlstruct_plugin_{sources.fingerprint}", path, sources.files[path])
-        components = tuple(found for found in REGISTERED.values() if found not in before and not found.built_in)
-        LOADED[path] = Plugin(path, sources.fingerprint, files, components)
-    REGISTERED.update({(found.kind, found.name): found for found in LOADED[path].components})
+    more = sources_of(*set(map(Path, watch.executed)) - sources.files.keys())  # by computed names
+    sources = Sources(more.files | sources.files, more.libraries | sources.libraries)
+    components = tuple(found for found in REGISTERED.values() if found not in before)
+    LOADED[path] = Plugin(path, sources, readings, components)
     return LOADED[path]
+
+
+@contextmanager
+def on_behalf_of_plugins() -> Iterator[None]:
+    """A plug-in may only name a module, as Gymnasium's "module:make" does. Once imported, it is renewed with it."""
+    before = set(sys.modules) if LOADED else None
+    yield
+    for name in sys.modules.keys() - before if before else ():
+        if (file := getattr(sys.modules[name], "__file__", None)) and not is_library(file):
+            _adopted.add(Path(file).resolve())
+
+
+def unload_plugins() -> None:
+    while LOADED:
+        _, plugin = LOADED.popitem()
+        _forget(set(plugin.sources.files))
+        _unregister(plugin)
+        with suppress(ValueError):
+            sys.path.remove(str(plugin.path.parent))
+
+
+def _unregister(plugin: Plugin) -> None:
+    for component in plugin.components:
+        if REGISTERED.get((component.kind, component.name)) is component:
+            del REGISTERED[component.kind, component.name]
 
 
 def _forget(files: set[Path]) -> None:
@@ -55,13 +89,19 @@ def _forget(files: set[Path]) -> None:
         file = getattr(module, "__file__", None) if name.rpartition(".")[2] in stems else None
         if file and Path(file).resolve() in files:
             del sys.modules[name]
+    for source in files:  # Python's own cache misses a second edit within one second
+        with suppress(OSError):
+            Path(cache_from_source(str(source))).unlink()
+    invalidate_caches()
 
 
 def _execute(name: str, path: Path, text: bytes) -> None:
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     try:
-        exec(compile(text, path, "exec"), vars(module))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*Overriding environment")  # Gymnasium's, when it is loaded again
+            exec(compile(text, path, "exec", dont_inherit=True), vars(module))
     except Exception as error:
         raise RunError(f"the plug-in {path.name} raised an error:\n{own_traceback(error)}") from error
 

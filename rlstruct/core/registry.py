@@ -5,17 +5,17 @@ are the valid ranges. A built-in lives in the file that bears its name, and is i
 """
 
 import inspect
-import sys
-import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from rlstruct.core.errors import unknown
-from rlstruct.core.sources import PACKAGE, Sources, sources_of
+from rlstruct.core.libraries import PACKAGE
+from rlstruct.core.sources import sources_of
 
 Kind = Literal["setting", "env", "algo"]
 Check = Callable[[Mapping[str, Any]], object]
@@ -48,7 +48,6 @@ class Component:
     name: str
     function: Callable[..., Any]
     families: tuple[str, ...]  # what an environment or algorithm is; for a setting, the environments it takes
-    sources: Sources
     fidelity: str = ""
     requires: tuple[str, str] | None = None
     check: Check | None = None
@@ -63,8 +62,8 @@ class Component:
         return self.function.__module__.startswith("rlstruct.")
 
 
-REGISTERED: dict[tuple[Kind, str], Component] = {}
-DEFINED: dict[tuple[Kind, str, str], Component] = {}  # by fingerprint too, so it keeps those that were replaced
+REGISTERED: dict[tuple[Kind, str], Component] = {}  # by users
+_OURS: dict[tuple[Kind, str], Component] = {}  # a user's own, of the same name, comes first
 
 
 def environment(
@@ -173,15 +172,10 @@ def _register(kind: Kind, families: tuple[str, ...], **details: Any) -> Callable
         raise TypeError('name the family when you register, as in @rlstruct.algorithm("average_reward")')
 
     def register(function: F) -> F:
-        file = getattr(sys.modules.get(function.__module__), "__file__", None)
-        # Code typed into a notebook has no file to fingerprint, so each definition counts as new.
-        typed = Sources({Path(): uuid.uuid4().bytes}, frozenset())
-        sources = sources_of(file) if file and Path(file).is_file() else typed
-        component = Component(kind, function.__name__, function, families, sources, **details)
-        DEFINED[kind, component.name, sources.fingerprint] = component
-        earlier = REGISTERED.get((kind, component.name))
-        if earlier is None or earlier.built_in or not component.built_in:  # a user's own comes first
-            REGISTERED[kind, component.name] = component
+        component = Component(kind, function.__name__, function, families, **details)
+        if component.built_in:
+            sources_of(inspect.getfile(function))  # read now, while they are the code that is being loaded
+        (_OURS if component.built_in else REGISTERED)[kind, component.name] = component
         return function
 
     return register
@@ -201,10 +195,22 @@ def names(kind: Kind) -> list[str]:
     return sorted({*_built_in_modules(kind), *(name for its_kind, name in REGISTERED if its_kind == kind)})
 
 
+def games_for(family: str) -> list[str]:
+    """The settings that a family of algorithms is written for. One of ours bears its family's name."""
+    users = [name for (kind, name), found in REGISTERED.items() if kind == "setting" and found.rules.algos == family]
+    return [family] if family in users or family in _built_in_modules("setting") else users
+
+
+def is_installed(requires: tuple[str, str]) -> bool:
+    return find_spec(requires[0]) is not None
+
+
 def lookup(kind: Kind, name: str) -> Component:
-    if (kind, name) not in REGISTERED and name in _built_in_modules(kind):
-        import_module(_built_in_modules(kind)[name])
-        REGISTERED[kind, name] = next(c for key, c in DEFINED.items() if key[:2] == (kind, name) and c.built_in)
-    if (kind, name) not in REGISTERED:
+    return REGISTERED.get((kind, name)) or built_in(kind, name)
+
+
+def built_in(kind: Kind, name: str) -> Component:
+    if name not in _built_in_modules(kind):
         raise unknown(kind, name, names(kind))
-    return REGISTERED[kind, name]
+    import_module(_built_in_modules(kind)[name])
+    return _OURS[kind, name]

@@ -1,88 +1,89 @@
-"""Which code a file depends on, and a fingerprint of it.
+"""Which source files a file depends on, and a fingerprint of them.
 
 Stored results and compiled kernels are keyed by these fingerprints. An edit therefore renews whatever
 imports the edited file, directly or not, and nothing else.
 """
 
-import hashlib
-import re
-import site
+import ast
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.machinery import PathFinder
 from pathlib import Path
+from typing import Any
 
-PACKAGE = Path(__file__).resolve().parents[1]
-_INSTALLED = [Path(folder).resolve() for folder in (*site.getsitepackages(), site.getusersitepackages())]
-_IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[^;#\n]*)", re.M)
+from rlstruct.core.hashing import bytes_digest, digest
+from rlstruct.core.libraries import PACKAGE, is_library, location
 
 
 @dataclass(frozen=True)
 class Sources:
-    """A file with all that it imports: source files by content, installed libraries by name."""
+    """A file with all that it imports: source files by content, and libraries by name."""
 
     files: dict[Path, bytes]
     libraries: frozenset[str]
 
     @property
     def fingerprint(self) -> str:
-        digests = sorted(hashlib.sha256(text).digest() for text in self.files.values())
-        return hashlib.sha256(b"".join(digests)).hexdigest()[:24]
+        """It does not depend on where the files are."""
+        return digest(sorted((file.name, bytes_digest(text)) for file, text in self.files.items()))[:24]
 
 
-def sources_of(path: str | Path) -> Sources:
-    """Follow imports from `path` through rlstruct and the user's own modules."""
+def sources_of(*paths: str | Path) -> Sources:
+    """Follow imports through rlstruct, or through a user's own modules. To her code, rlstruct is a library."""
     files: dict[Path, bytes] = {}
     libraries: set[str] = set()
-    waiting = [Path(path).resolve()]
+    waiting = [Path(path).resolve() for path in paths]
     while waiting:
         file = waiting.pop()
         if file not in files:
-            files[file], imported, named = _scan_once(file) if PACKAGE in file.parents else _scan(file)
+            files[file], imported, named = _scan_once(file) if file.is_relative_to(PACKAGE) else _scan(file)
             waiting += imported
             libraries |= named
     return Sources(files, frozenset(libraries))
 
 
 def _scan(file: Path) -> tuple[bytes, list[Path], set[str]]:
-    text = file.read_bytes()
-    files: list[Path] = []
+    text, ours = file.read_bytes(), file.is_relative_to(PACKAGE)
+    files: set[Path] = set()
     libraries = set()
-    for module in _imported_modules(text.decode("utf-8-sig", errors="replace")):
-        dots = len(module) - len(module.lstrip("."))
-        parts = module[dots:].split(".")
-        if not dots and parts[0] in sys.stdlib_module_names:
+    for level, parts in _imports(text):
+        if not level and parts[0] in sys.stdlib_module_names:
             continue
-        root = file.parents[dots - 1] if dots else _root_of(parts[0])
-        if root is None:
-            libraries.add(parts[0])
+        if level:
+            root = file.parents[min(level, len(file.parents)) - 1]
+        elif ours and parts[0] == PACKAGE.name:
+            root = PACKAGE.parent
+        elif (
+            not ours and (place := location(parts[0])) and not is_library(str(place / "_" if place.is_dir() else place))
+        ):
+            root = place.parent
         else:
-            base = root.joinpath(*parts)
-            files += filter(Path.is_file, (base.with_name(f"{base.name}.py"), base / "__init__.py"))
-    return text, files, libraries
+            libraries.add(parts[0])
+            continue
+        # Each package on the way runs its __init__. Ours compute nothing there.
+        for depth in [len(parts)] if ours else range(not level, len(parts) + 1):
+            base = root.joinpath(*parts[:depth])
+            files |= {base.with_name(f"{base.name}.py"), base / "__init__.py"}
+    return text, list(filter(Path.is_file, files)), libraries
 
 
 _scan_once = cache(_scan)  # our own files are imported once, so they are read once
 
 
-def _imported_modules(text: str) -> Iterator[str]:
-    for package, names in _IMPORT.findall(text):
-        if package:
-            yield package
-        prefix = package if package.endswith(".") or not package else f"{package}."
-        for name in re.findall(r"(?:^|[,(])\s*([\w.]+)", re.sub("#.*", "", names)):
-            yield prefix + name
-
-
-def _root_of(top: str) -> Path | None:
-    """The folder that holds a top-level module, or None for an installed library."""
-    if top == PACKAGE.name:
-        return PACKAGE.parent
-    spec = getattr(sys.modules.get(top), "__spec__", None) or PathFinder.find_spec(top)
-    places = [*(spec.submodule_search_locations or [spec.origin])] if spec else []
-    if not places or not places[0]:
-        return None
-    root = Path(places[0]).resolve().parent
-    return None if root in _INSTALLED else root
+def _imports(text: bytes) -> Iterator[tuple[int, list[str]]]:
+    """Each name that may be a module, in parts, with the number of dots before it."""
+    try:
+        waiting: list[Any] = [ast.parse(text)]
+    except (SyntaxError, ValueError):  # running the file will say what is wrong
+        return
+    while waiting:
+        match statement := waiting.pop():
+            case ast.Import(names):
+                yield from ((0, alias.name.split(".")) for alias in names)
+            case ast.ImportFrom(module, names, level):
+                yield level, (package := module.split(".") if module else [])
+                yield from ((level, [*package, alias.name]) for alias in names)
+            case _:
+                for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+                    waiting += getattr(statement, block, ())

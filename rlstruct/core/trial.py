@@ -22,23 +22,40 @@ KEPT_BYTES = 100e6  # instances are kept for later trials up to this size; one w
 
 
 class Stream(ISpawnableSeedSequence):
-    """A seed hashed from a name. It does the work of numpy's SeedSequence in a fifth of the time."""
+    """A seed hashed from a name. It does the work of numpy's SeedSequence in a fifth of the time.
+
+    It keeps the hash alone, so that a learner cannot work out the simulator's stream from its own.
+    """
 
     def __init__(self, name: str) -> None:
-        self.name = name
+        self._seed = hashlib.shake_128(name.encode()).digest(32)
         self.children = 0
 
     def generate_state(self, n_words: int, dtype: DTypeLike = np.uint32) -> NDArray[Any]:
         size = n_words * np.dtype(dtype).itemsize
-        return np.frombuffer(hashlib.shake_128(self.name.encode()).digest(size), dtype)
+        return np.frombuffer(self._seed[:size] if size <= 32 else hashlib.shake_128(self._seed).digest(size), dtype)
 
     def spawn(self, n_children: int) -> Sequence["Stream"]:  # type: ignore[override]
         self.children += n_children
-        return [Stream(f"{self.name}/{i}") for i in range(self.children - n_children, self.children)]
+        return [Stream(f"{self._seed.hex()}/{i}") for i in range(self.children - n_children, self.children)]
 
 
 def generator(name: str) -> np.random.Generator:
     return np.random.Generator(np.random.PCG64(Stream(name)))  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Code:
+    """What stands behind a component. All but the `key` is for code that is not ours."""
+
+    key: str
+    libraries: frozenset[str] = frozenset()
+    installation: str = ""  # a hash of their versions
+    files: frozenset[str] = frozenset()  # the names of the user's files
+    doubts: tuple[str, ...] = ()  # why its results cannot be reused
+    live: bool = False  # it comes from a script or a notebook
+    snapshot: Any = None
+    outside: object = None
 
 
 @dataclass(frozen=True)
@@ -49,7 +66,8 @@ class Choice:
     params: dict[str, Any]
     identity: str  # a hash of the name and the values
     stream: str  # a hash of the values that are not the defaults, so that a new parameter moves no result
-    code: str  # a hash of the code and the libraries behind it
+    code: Code
+    data: dict[str, str]  # for each parameter that names a file, the hash of its content
 
 
 @dataclass(frozen=True)
@@ -62,6 +80,10 @@ class Cell:
     root: str  # the root seed, and whether the trials are pilots or reported
     key: str  # under which its results are stored
     keeps_policy: bool = False
+
+    @property
+    def choices(self) -> list[Choice]:
+        return [self.setting, self.env, *([self.algo] if self.algo else [])]
 
 
 class _Instance:
@@ -173,17 +195,21 @@ def forget_instances() -> None:
     _instances.clear()
 
 
+def build(env: Choice, seed: str) -> Any:
+    """A drawn instance depends on the environment's parameters and the seed alone, so all rivals meet it."""
+    function = env.component.function
+    streams = [generator(f"{env.component.name}/{env.stream}/{seed}")] if is_drawn(function) else []
+    return function(*streams, **env.params)
+
+
 def _instance(env: Choice, seed: str) -> _Instance:
-    build = env.component.function
-    drawn = is_drawn(build)
-    key = (env.identity, env.code, seed if drawn else None)
+    key = (env.identity, env.code.key, seed if is_drawn(env.component.function) else None)
     if key not in _instances:
         kept = sum(instance.nbytes for instance in _instances.values())
         while kept > KEPT_BYTES:
             kept -= _instances.pop(next(iter(_instances))).nbytes
-        streams = [generator(f"{env.component.name}/{env.stream}/{seed}")] if drawn else []
         with clock.paused:
-            _instances[key] = _Instance(build(*streams, **env.params))
+            _instances[key] = _Instance(build(env, seed))
     return _instances[key]
 
 

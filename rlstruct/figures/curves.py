@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from rlstruct.analysis import fits
-from rlstruct.analysis.curves import Curve, column, curve_of, groups, interval, spent_on
+from rlstruct.analysis.curves import Curve, along, column, curve_of, groups, interval, spent_on
 from rlstruct.figures.spec import Guide, Panel
 from rlstruct.figures.style import LINES, Context, plain
 from rlstruct.figures.tables import Sheet
@@ -19,7 +19,8 @@ def draw(axes: Axes, rows: pd.DataFrame, panel: Panel, context: Context) -> None
     x = panel.x
     named = x is None or (x != "target" and not pd.api.types.is_numeric_dtype(column(rows, x)))
     keys = context.keys if panel.by is None else panel.by
-    by = [key for key in keys if key not in (x, *spent_on(panel.reach)) and _splits(rows, key)]
+    by = [key for key in keys if key not in spent_on(panel.reach) and _splits(rows, key)]
+    by = [key for key in by if key not in along(rows, x, by)]
     if x != "algo" and "algo" in rows and rows["algo"].notna().any():
         by = ["algo", *(key for key in by if key != "algo")]
     parts = [(at, curve_of(part, panel)) for at, part in groups(rows, by)]

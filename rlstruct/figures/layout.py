@@ -3,7 +3,6 @@
 import io
 import math
 import textwrap
-from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
@@ -13,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from rlstruct.analysis.curves import groups, rows_where
+from rlstruct.analysis.curves import along, groups, is_score, rows_where
 from rlstruct.figures.legends import CHARACTER, add_legends
 from rlstruct.figures.spec import Panel
 from rlstruct.figures.style import Context, plain, rc
@@ -25,27 +24,46 @@ _UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"D
 Slot = tuple[Panel, pd.DataFrame]
 
 
-def render(table: pd.DataFrame, context: Context, notes: Sequence[str] = ()) -> dict[str, bytes]:
+class StyledCanvas(Canvas):
+    """A matplotlib figure that keeps our style whenever it is saved, and that a notebook shows."""
+
+    font_size = 8.0
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with matplotlib.rc_context(rc(self.font_size)):
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        self.savefig(content := io.BytesIO(), format="png")
+        return content.getvalue(), {"width": round(120 * self.get_figwidth())}
+
+
+def render(table: pd.DataFrame, context: Context) -> dict[str, bytes]:
     """The figure in each of its formats. The same table gives the same bytes."""
+    canvas = compose(table, context)
+    files: dict[str, bytes] = {}
+    for suffix in context.figure.formats:
+        if suffix in _UNDATED:
+            canvas.savefig(content := io.BytesIO(), format=suffix, metadata=_UNDATED[suffix])
+            canvas.set_layout_engine("none")  # the first format has settled the layout
+            files[suffix] = content.getvalue()
+        elif context.sheets:
+            files[suffix] = (sheets_csv if suffix == "csv" else sheets_latex)(context.sheets).encode()
+    return files
+
+
+def compose(table: pd.DataFrame, context: Context) -> Canvas:
     with matplotlib.rc_context(rc(context.figure.font_size)):
-        canvas = compose(table, context, notes)
-        files: dict[str, bytes] = {}
-        for suffix in context.figure.formats:
-            if suffix in _UNDATED:
-                canvas.savefig(content := io.BytesIO(), format=suffix, metadata=_UNDATED[suffix])
-                canvas.set_layout_engine("none")  # the first format has settled the layout
-                files[suffix] = content.getvalue()
-            elif context.sheets:
-                files[suffix] = (sheets_csv if suffix == "csv" else sheets_latex)(context.sheets).encode()
-        return files
+        return _compose(table, context)
 
 
-def compose(table: pd.DataFrame, context: Context, notes: Sequence[str] = ()) -> Canvas:
+def _compose(table: pd.DataFrame, context: Context) -> Canvas:
     figure = context.figure
     slots, across = _slots(table, context)
     down = math.ceil(len(slots) / across)
     size = figure.size or (3.6 if across == 1 else 7.0 if across < 4 else 2.2 * across, 0.4 + 2.45 * down)
-    canvas = Canvas(figsize=size, layout="constrained")
+    canvas = StyledCanvas(figsize=size, layout="constrained")
+    canvas.font_size = figure.font_size
     for number, (panel, rows) in enumerate(slots):
         axes = canvas.add_subplot(down, across, number + 1)
         if rows.empty:
@@ -60,7 +78,7 @@ def compose(table: pd.DataFrame, context: Context, notes: Sequence[str] = ()) ->
     heading = [figure.title] if figure.panels or figure.columns else []
     lines = [
         line
-        for text in (*heading, *notes)
+        for text in (*heading, *context.notes)
         for line in textwrap.wrap(text, int(0.93 * size[0] / (figure.font_size * CHARACTER)))
     ]
     if lines:
@@ -103,10 +121,10 @@ def _with_values(panels: list[Panel], table: pd.DataFrame) -> list[Panel]:
 def _adapt(panel: Panel, rows: pd.DataFrame, context: Context, columns: list[str]) -> tuple[Panel, list[str]]:
     """An open-ended experiment cannot know what will be swept, so its figure follows the table."""
     varied = [key for key in context.keys if key != "algo" and key in rows and rows[key].nunique() > 1]
-    if panel.x not in rows or rows[panel.x].nunique() < 2:
+    if panel.x not in rows or (rows[panel.x].nunique() < 2 and not is_score(rows, panel.x or "")):
         numeric = [key for key in varied if pd.api.types.is_numeric_dtype(rows[key])]
         panel = panel.model_copy(update={"x": numeric[0] if numeric else "algo", "xlabel": None, "guides": []})
-    instances = [key for key in varied if key != panel.x and not key.startswith("algo.")]
+    instances = [key for key in varied if key not in along(rows, panel.x, varied) and not key.startswith("algo.")]
     few = 0 < len(rows[instances].drop_duplicates()) <= MOST_COLUMNS
     return panel, columns or (instances if few else [])
 

@@ -34,18 +34,7 @@ _GUEST_MARKERS = ["p", "d", "1", "2", "3"]
 
 AXIS_LABELS = {
     "budget": "Sample budget (transitions)",
-    "samples": "Samples used",
-    "policy_loss": "Policy loss",
-    "gain_error": "Gain-estimate error",
-    "value_error": "Value-estimate error",
-    "gain_estimate": "Estimated gain",
-    "value_estimate": "Estimated value (mean over states)",
-    "reward": "Reward per episode",
-    "q_error": "Q error (sup norm)",
-    "episode": "Episode",
-    "regret": "Cumulative regret against V*",
-    "total_reward": "Total reward",
-    "cells": "Cells",
+    "seconds": "Seconds",
     "env.t_minorize": "Minorization time t",
     "algo": "",
 }
@@ -94,6 +83,8 @@ class Context:
     keys: Sequence[str]
     looks: Mapping[str, Look]
     verdicts: Sequence[Verdict]
+    axes: Mapping[str, str] = field(default_factory=dict)  # the setting's labels for its columns
+    notes: Sequence[str] = ()  # to print above the panels
     sheets: list[Sheet] = field(default_factory=list)  # panels add what they plot
 
     def name(self, value: Any) -> str:
@@ -101,7 +92,7 @@ class Context:
         return self.figure.labels.get(text) or self.looks.get(text, Look()).label or text
 
     def axis(self, column: str) -> str:
-        return self.figure.labels.get(column, AXIS_LABELS.get(column, column))
+        return {**AXIS_LABELS, **self.axes, **self.figure.labels}.get(column, column)
 
     def describe(self, values: Mapping[str, Any]) -> str:
         def one(key: str, value: Any) -> str:

@@ -1,67 +1,28 @@
-"""A run's folder: its name, its manifest, and the files in it, each written whole or not at all."""
+"""A run's folder. Its files are written beside it and moved in together, so that they always agree."""
 
-import hashlib
 import json
 import re
+import shutil
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rlstruct.analysis.spec import Claim, matches
-from rlstruct.analysis.verdicts import HEADINGS, Verdict
+from rlstruct.analysis.verdicts import Verdict
 from rlstruct.core.errors import InputError, RunError
-from rlstruct.core.validation import Record, checked
-from rlstruct.figures.spec import Figure, Look
-from rlstruct.sweep.experiment import Experiment
-from rlstruct.sweep.store import FORMAT
+from rlstruct.core.hashing import bytes_digest, digest, file_digest
+from rlstruct.core.validation import checked
+from rlstruct.core.watch import broken
+from rlstruct.output.manifest import FORMAT, Manifest
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-class Manifest(Record):
-    format: int = FORMAT
-    experiment: str
-    command: str
-    overrides: list[str]
-    config: Experiment
-    swept: list[str]  # the sweep's keys that overrides changed
-    keys: list[str]  # the columns that tell the sweep's points apart
-    presets: dict[str, dict[str, Any]]
-    looks: dict[str, Look]
-    left_out: dict[str, str]  # components that are not installed, and a note on each
-    notes: list[str]
-    failures: list[str]
-    versions: dict[str, str | None]
-    commit: str | None = None
-    stamp: str = ""  # of a finished run: a hash of all that the folder's content depends on
-    checksums: dict[str, str] = {}
-    files: list[str] = []  # the figures
-
-    def judge(self, table: "pd.DataFrame") -> list[Verdict]:
-        from rlstruct.analysis.claims import judge
-
-        def excused(claim: Claim) -> bool:
-            named = [where.get(kind) for where in (claim.where, claim.versus or {}) for kind in ("env", "algo")]
-            absent = any(matches(name, wanted) for name in self.left_out for wanted in named)
-            return absent or (bool(self.swept) and not self.failures)
-
-        return [
-            verdict
-            for name, claim in self.config.claims.items()
-            for verdict in judge(name, claim, table, excused(claim))
-        ]
-
-
-def folder_name(experiment: str, overrides: tuple[str, ...]) -> str:
-    """Other overrides, another folder. The hash tells apart what the readable part does not."""
-    if not overrides:
-        return experiment
-    readable = re.sub(r"[^A-Za-z0-9.]+", "_", " ".join(overrides))[:48].strip("_.")
-    return f"{experiment}-{readable}-{hashlib.sha256(json.dumps(overrides).encode()).hexdigest()[:8]}"
+MANIFEST = "manifest.json"
+TABLES = ("results.csv", "selection.csv", "claims.json", "claims.csv", "claims.tex")
+DRAFTS = ".*.part"
 
 
 @dataclass(frozen=True)
@@ -69,119 +30,137 @@ class RunFolder:
     path: Path
 
     def manifest(self) -> Manifest:
-        file = self.path / "manifest.json"
+        file = self.path / MANIFEST
         try:
             saved = json.loads(file.read_bytes())
             later = saved["format"] > FORMAT
-        except FileNotFoundError:
-            raise InputError(f"{self.path} is not a run's folder: it has no manifest.json") from None
+        except (FileNotFoundError, NotADirectoryError):
+            raise InputError(f"{self.path} is not a run's folder: it has no {MANIFEST}") from None
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise InputError(f"{file} is damaged ({error}); run the experiment again") from None
         if later:
-            raise InputError(f"{file} has format {saved['format']}, from a later rlstruct; upgrade to read it")
+            raise LaterFormat(f"{file} has format {saved['format']}, from a later rlstruct; upgrade to read it")
         return checked(Manifest, saved, f"{file}: ")
+
+    def earlier_run(self) -> Manifest | None:
+        try:
+            return self.manifest()
+        except InputError:
+            return None
 
     def table(self) -> "pd.DataFrame":
         import pandas as pd
 
         from rlstruct.figures.tables import unguard_text
 
-        file = self.path / "results.csv"
+        file, text = self.path / "results.csv", self.manifest().text
+        exact: dict[str, Any] = (
+            {"float_precision": "round_trip"} if _version(pd) < (3, 1) else {}
+        )  # later ones are exact
         try:
-            table = pd.read_csv(file, keep_default_na=False, na_values=[""], low_memory=False)
+            table = pd.read_csv(
+                file,
+                dtype=dict.fromkeys(text, str),
+                keep_default_na=False,
+                na_values=[""],
+                low_memory=False,
+                **exact,
+            )
         except (OSError, ValueError) as error:
             raise InputError(f"cannot read {file} ({error}); run the experiment again") from None
         if "seed" not in table:
             raise InputError(
                 f"{file} has no 'seed' column, so it is not as rlstruct wrote it; run the experiment again"
             )
+        for name, others in text.items():
+            if others and name in table:
+                meanings = {str(value): value for value in others}
+                table[name] = pd.Series([meanings.get(cell, cell) for cell in table[name]], dtype=object)
         return unguard_text(table)
 
     def verdicts(self) -> list[Verdict]:
-        return [Verdict(**saved) for saved in json.loads((self.path / "claims.json").read_bytes())]
+        saved = json.loads((self.path / "claims.json").read_bytes())
+        return [Verdict(**one | {key: tuple(v) for key, v in one.items() if isinstance(v, list)}) for one in saved]
 
     def judged_again(self) -> list[Verdict]:
         manifest = self.manifest()
         return manifest.judge(self.table()) if manifest.config.claims else []
 
-    def checksums(self) -> dict[str, str]:
-        found = {}
-        for name in ("results.csv", "claims.json"):
-            with (self.path / name).open("rb") as file:
-                found[name] = hashlib.file_digest(file, "sha256").hexdigest()
-        return found
-
     def is_current(self, stamp: str) -> bool:
-        """Whether a run with this stamp finished here, and its files are as it left them."""
-        try:
-            manifest = self.manifest()
-            sound = manifest.checksums == self.checksums() and all((self.path / n).is_file() for n in manifest.files)
-        except (InputError, OSError):
+        """Whether a run with this stamp finished here, its readings hold, and its files are as it left them."""
+        manifest = self.earlier_run()
+        if manifest is None or manifest.stamp != stamp or manifest.failures or broken(manifest.readings):
             return False
-        return sound and manifest.stamp == stamp and not manifest.failures
-
-    def write(self, name: str, content: bytes | str) -> Path:
-        with self._replacing(name) as file:
-            file.write_bytes(content.encode() if isinstance(content, str) else content)
-        return self.path / name
-
-    def write_manifest(self, manifest: Manifest) -> None:
-        self.write("manifest.json", manifest.model_dump_json(indent=1))
-
-    def write_table(self, name: str, table: "pd.DataFrame") -> Path:
-        from rlstruct.figures.tables import guard_text
-
-        with self._replacing(name) as file:
-            guard_text(table).to_csv(file, index=False)
-        return self.path / name
-
-    def write_verdicts(self, verdicts: list[Verdict]) -> None:
-        import pandas as pd
-
-        from rlstruct.figures.tables import latex_table
-
-        self.write("claims.json", json.dumps([asdict(verdict) for verdict in verdicts], indent=1))
-        if verdicts:
-            rows = [{**asdict(v), "low": v.interval[0], "high": v.interval[1]} for v in verdicts]
-            self.write_table("claims.csv", pd.DataFrame(rows).drop(columns="interval"))
-            self.write("claims.tex", latex_table(HEADINGS, [verdict.cells() for verdict in verdicts]))
-
-    def draw(
-        self,
-        figures: Mapping[str, Figure],
-        table: "pd.DataFrame",
-        manifest: Manifest,
-        verdicts: list[Verdict],
-    ) -> list[Path]:
-        from rlstruct.figures.layout import render
-        from rlstruct.figures.style import Context
-
-        notes = [
-            *manifest.left_out.values(),
-            *(["Some trials failed, and are left out."] if manifest.failures else []),
-        ]
-        written = []
-        for name, figure in figures.items():
-            try:
-                files = render(table, Context(figure, manifest.keys, manifest.looks, verdicts), notes)
-            except InputError as error:
-                raise InputError(f"figure {name}: {error}") from None
-            written += [self.write(f"{name}.{suffix}", content) for suffix, content in files.items()]
-        return written
-
-    @contextmanager
-    def _replacing(self, name: str) -> Iterator[Path]:
-        draft = self.path / f".{uuid.uuid4().hex}.part"
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
+            return all(file_digest(self.path / name) == found for name, found in manifest.checksums.items())
+        except OSError:
+            return False
+
+    def own_files(self) -> set[str]:
+        """The files that rlstruct may have written here. In format 1, `plot` kept no list."""
+        manifest = self.earlier_run()
+        figures = manifest.config.figures if manifest else ()
+        names = [*TABLES, *(f"{name}.{suffix}" for name in figures for suffix in ("pdf", "png", "svg", "csv", "tex"))]
+        return {name for name in names if (self.path / name).is_file()}
+
+    def replace(self, manifest: Manifest, draft: Path, outdated: Iterable[str]) -> None:
+        """Remove the outdated files, and only then move the draft's in. A stop midway leaves no mixture."""
+        with _explained(self.path):
+            self.path.mkdir(exist_ok=True)
+            new = sorted(file.name for file in draft.iterdir())
+            kept = {name: found for name, found in manifest.checksums.items() if name not in outdated}
+            checksums = kept | {name: bytes_digest((draft / name).read_bytes()) for name in new}
+            (draft / MANIFEST).write_bytes(
+                manifest.model_copy(update={"checksums": checksums}).model_dump_json(indent=1).encode()
+            )
+            for name in outdated:
+                (self.path / name).unlink(missing_ok=True)
+            for name in (MANIFEST, *new):
+                (draft / name).replace(self.path / name)
+
+
+class LaterFormat(InputError):
+    pass
+
+
+def _version(library: Any) -> tuple[int, ...]:
+    return tuple(map(int, library.__version__.split(".")[:2]))
+
+
+@contextmanager
+def drafting(beside: Path) -> Iterator[Path]:
+    """A scratch folder on the same disk."""
+    draft = beside / DRAFTS.replace("*", uuid.uuid4().hex)
+    try:
+        with _explained(beside):
+            draft.mkdir()
             yield draft
-            draft.replace(self.path / name)
-        except OSError as error:
-            raise RunError(f"cannot write {self.path / name}: {error.strerror}") from None
-        finally:
-            if draft.exists():
-                draft.unlink()
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RunError(f"cannot write in {folder}: {error.strerror}") from None
+
+
+def folder_for(out: Path, experiment: str, overrides: tuple[str, ...], origin: Mapping[str, str]) -> RunFolder:
+    """Other overrides, another folder; and so too for another file of the same name."""
+    name = experiment
+    if overrides:  # the hash tells apart what the readable part does not
+        readable = re.sub(r"[^A-Za-z0-9.]+", "_", " ".join(overrides))[:48].strip("_.")
+        name += f"-{readable}-{bytes_digest(json.dumps(overrides).encode())[:8]}"
+    usual, apart = RunFolder(out / name), RunFolder(out / f"{name}-{digest(origin)[:8]}")
+    try:
+        taken = usual.manifest().rivals(origin)
+    except InputError as error:
+        taken = isinstance(error, LaterFormat) or usual.path.is_file()
+    return apart if taken or (apart.path.is_dir() and not usual.path.is_dir()) else usual
 
 
 def run_folders(out: Path) -> list[RunFolder]:
-    return [RunFolder(file.parent) for pattern in ("", "*/") for file in sorted(out.glob(f"{pattern}manifest.json"))]
+    files = (file for pattern in ("", "*/") for file in sorted(out.glob(f"{pattern}{MANIFEST}")))
+    return [RunFolder(file.parent) for file in files if not file.parent.match(DRAFTS)]

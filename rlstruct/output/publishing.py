@@ -1,25 +1,132 @@
 """Turn a plan's results into its folder: the table, the verdicts, the figures and the manifest."""
 
+import json
 import platform
+import shlex
+import shutil
 import subprocess
+from dataclasses import asdict, dataclass
 from functools import cache
+from importlib import metadata
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rlstruct.core.sources import PACKAGE, sources_of
-from rlstruct.output.folder import Manifest, RunFolder
-from rlstruct.sweep.cells import code_of, digest, version_of
+from rlstruct.analysis.verdicts import HEADINGS, Verdict
+from rlstruct.core.errors import InputError
+from rlstruct.core.hashing import digest
+from rlstruct.core.libraries import PACKAGE
+from rlstruct.measures.instance_property import PROPERTIES
+from rlstruct.output.folder import TABLES, RunFolder, drafting, folder_for
+from rlstruct.output.manifest import FORMAT, Manifest
+from rlstruct.sweep.code import own_code
 from rlstruct.sweep.execute import Results
 from rlstruct.sweep.plan import Plan
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-def publish(plan: Plan, results: Results, folder: RunFolder, command: str) -> Manifest:
+
+@dataclass(frozen=True)
+class Run:
+    """A plan, with the command that made it and the places of the user's files."""
+
+    plan: Plan
+    command: str
+    origin: dict[str, str]
+
+    def folder(self, out: Path) -> RunFolder:
+        return folder_for(out, self.plan.request.name, self.plan.request.overrides, self.origin)
+
+    def stamp(self) -> str:
+        """A hash of all that the folder's content depends on."""
+        plan = self.plan
+        options = [
+            (o.labels, o.cell.key, o.pilot and o.pilot.key, [cell.key for cell in o.properties.values()], point.seeds)
+            for point in plan.points
+            for o in point.options
+        ]
+        looks = [preset.look.model_dump() for preset in plan.presets.values()]
+        labels = [list(filter(_is_text, setting.rules.columns.values())) for setting in plan.components("setting")]
+        code = [own_code(file) for file in (Path(__file__), *sorted((PACKAGE / "figures").glob("*.py")))]
+        return digest(plan.request.experiment.model_dump_json(), options, looks, labels, plan.left_out, code)
+
+
+def publish(run: Run, results: Results, out: Path) -> tuple[RunFolder, "pd.DataFrame"]:
+    """If a figure cannot be drawn, the table and the verdicts are saved before InputError is raised."""
     from rlstruct.sweep.table import labels_table, results_table
 
-    request, table = plan.request, results_table(results)
-    manifest = Manifest(
+    table = results_table(results)
+    manifest = _manifest(run, results, table)
+    verdicts, fault = manifest.judge(table), None
+    with drafting(out) as draft:
+        _write_table(draft / "results.csv", table)
+        if results.pilots:
+            _write_table(draft / "selection.csv", labels_table(results.pilots))
+        _write_verdicts(draft, verdicts)
+        try:
+            drawn = _draw(run.folder(out), table, manifest, verdicts, draft)
+            manifest = manifest.model_copy(update={"stamp": run.stamp(), **drawn})
+        except InputError as error:
+            fault = error
+        folder = run.folder(out)  # asked again, in case another run has taken the name meanwhile
+        if (earlier := folder.earlier_run()) and earlier.format < FORMAT:
+            aside = folder.path.rename(_unused(folder.path.with_name(f"{folder.path.name}-format{earlier.format}")))
+            results.remarks.append(f"The run that an earlier rlstruct left here is now in {aside}.")
+        elif earlier and earlier.style and not manifest.style:
+            results.remarks.append(f"The style of `rlstruct plot` no longer fits; its figures are in {_keep(folder)}.")
+        folder.replace(manifest, draft, folder.own_files())
+    if fault:
+        raise fault
+    return folder, table
+
+
+def _draw(
+    folder: RunFolder,
+    table: "pd.DataFrame",
+    manifest: Manifest,
+    verdicts: list[Verdict],
+    draft: Path,
+) -> dict[str, list[str]]:
+    """In the style that the user gave the folder's figures, if she did and it still fits."""
+    from rlstruct.output.drawing import draw, styled
+
+    if (earlier := folder.earlier_run()) and earlier.style and earlier.format == FORMAT and len(table):
+        try:
+            figures = styled(manifest, earlier.style, table, folder.own_files())
+            return {"files": draw(figures, table, manifest, verdicts, draft), "style": earlier.style}
+        except InputError:
+            for file in draft.iterdir():
+                if file.name not in TABLES:
+                    file.unlink()
+    return {"files": draw(manifest.config.figures, table, manifest, verdicts, draft)}
+
+
+def style_note(folder: RunFolder, manifest: Manifest) -> list[str]:
+    plot = f"rlstruct plot {shlex.quote(str(folder.path))}"
+    return [f"The figures keep your style ({shlex.join(manifest.style)}); `{plot}` resets it."] * bool(manifest.style)
+
+
+def _keep(folder: RunFolder) -> Path:
+    (kept := _unused(folder.path / "styled")).mkdir()
+    for name in folder.own_files() - set(TABLES):
+        shutil.copy2(folder.path / name, kept)
+    return kept
+
+
+def _unused(path: Path) -> Path:
+    names = (path.with_name(path.name + (f"-{number}" if number > 1 else "")) for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def _manifest(run: Run, results: Results, table: "pd.DataFrame") -> Manifest:
+    from rlstruct.sweep.table import plain_labels, text_columns
+
+    plan, request = run.plan, run.plan.request
+    columns = PROPERTIES | {k: v for setting in plan.components("setting") for k, v in setting.rules.columns.items()}
+    return Manifest(
         experiment=request.name,
-        command=command,
+        command=run.command,
         overrides=list(request.overrides),
         config=request.experiment,
         swept=[key for key in request.swept if key != "seeds"],
@@ -28,21 +135,40 @@ def publish(plan: Plan, results: Results, folder: RunFolder, command: str) -> Ma
         looks={name: preset.look for (_, name), preset in plan.presets.items()},
         left_out=plan.left_out,
         notes=_infeasible(results),
-        failures=_failures(results),
+        failures=_failures(results) + [results.hopeless] * bool(results.hopeless),
         versions=_versions(),
         commit=_commit(),
+        origin=run.origin,
+        readings=results.readings,
+        stored=results.used,
+        failed=list({failure.key: plain_labels(labels) for labels, failure in results.failures}.values()),
+        axes={
+            name: label if isinstance(label, str) else label(table) for name, label in columns.items() if name in table
+        },
+        text=text_columns(table),
     )
-    folder.write_table("results.csv", table)
-    if results.pilots:
-        folder.write_table("selection.csv", labels_table(results.pilots))
-    verdicts = manifest.judge(table)
-    folder.write_verdicts(verdicts)
-    folder.write_manifest(manifest)
-    drawn = [] if table.empty else folder.draw(request.experiment.figures, table, manifest, verdicts)
-    # The stamp goes in last, so that a run stopped while drawing is not taken for a finished one.
-    seal = {"stamp": stamp_of(plan), "checksums": folder.checksums(), "files": [file.name for file in drawn]}
-    folder.write_manifest(manifest.model_copy(update=seal))
-    return manifest
+
+
+def _is_text(label: object) -> bool:
+    return isinstance(label, str)
+
+
+def _write_table(file: Path, table: "pd.DataFrame") -> None:
+    from rlstruct.figures.tables import guard_text
+
+    guard_text(table).to_csv(file, index=False, lineterminator="\n")
+
+
+def _write_verdicts(folder: Path, verdicts: list[Verdict]) -> None:
+    import pandas as pd
+
+    from rlstruct.figures.tables import latex_table
+
+    (folder / "claims.json").write_bytes(json.dumps([asdict(verdict) for verdict in verdicts], indent=1).encode())
+    if verdicts:
+        rows = [{**asdict(v), "low": v.interval[0], "high": v.interval[1]} for v in verdicts]
+        _write_table(folder / "claims.csv", pd.DataFrame(rows).drop(columns="interval"))
+        (folder / "claims.tex").write_bytes(latex_table(HEADINGS, [verdict.cells() for verdict in verdicts]).encode())
 
 
 def describe(labels: dict[str, Any]) -> str:
@@ -71,23 +197,11 @@ def _some(seeds: list[int]) -> str:
     return f"(seed {', '.join(map(str, seeds[:5]))}{f' and {len(seeds) - 5} more' if len(seeds) > 5 else ''})"
 
 
-def stamp_of(plan: Plan) -> str:
-    """A hash of all that the folder's content depends on."""
-    options = [
-        (o.labels, o.cell.key, o.pilot and o.pilot.key, point.seeds) for point in plan.points for o in point.options
-    ]
-    looks = [preset.look.model_dump() for preset in plan.presets.values()]
-    return digest(plan.request.experiment.model_dump_json(), options, looks, plan.left_out, _publishing_code())
-
-
 @cache
-def _publishing_code() -> list[str]:
-    return [code_of(sources_of(file)) for file in (Path(__file__), *sorted((PACKAGE / "figures").glob("*.py")))]
-
-
 def _versions() -> dict[str, str | None]:
     libraries = ("rlstruct", "numpy", "scipy", "numba", "pandas", "matplotlib", "hydra-core", "joblib")
-    return {"python": platform.python_version()} | {library: version_of(library) for library in libraries}
+    found = {name: next(iter(metadata.distributions(name=name)), None) for name in libraries}
+    return {"python": platform.python_version()} | {name: one.version if one else None for name, one in found.items()}
 
 
 @cache

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from rlstruct.analysis.verdicts import Verdict, show_band
 from rlstruct.core.errors import InputError
-from rlstruct.output.folder import Manifest, RunFolder, run_folders
+from rlstruct.output.folder import RunFolder, drafting, run_folders
+from rlstruct.output.manifest import Manifest
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1a1a1a; background: white; max-width: 62rem;
@@ -47,7 +48,9 @@ def write_report(out: Path) -> Path:
         *sections,
         "</html>",
     ]
-    return RunFolder(out).write("report.html", "\n".join(page))
+    with drafting(out) as draft:
+        (draft / "report.html").write_bytes("\n".join(page).encode())
+        return (draft / "report.html").replace(out / "report.html")
 
 
 def _run(folder: RunFolder, manifest: Manifest, verdicts: list[Verdict]) -> str:
@@ -57,7 +60,7 @@ def _run(folder: RunFolder, manifest: Manifest, verdicts: list[Verdict]) -> str:
     parts += [f"<p>{escape(note)}</p>" for note in (*manifest.left_out.values(), *manifest.notes)]
     parts += [f'<pre class="bad">{escape(failure)}</pre>' for failure in manifest.failures]
     if verdicts:
-        parts.append(_table(["Claim", "Value", "95% interval", "Band", "Verdict"], list(map(_claim, verdicts))))
+        parts.append(verdicts_html(verdicts))
     versions = [f"{name} {version}" for name, version in manifest.versions.items() if version]
     versions += [f"commit {manifest.commit}"] if manifest.commit else []
     return "\n".join([*parts, f"<pre>{escape(manifest.command)}</pre><small>{escape(', '.join(versions))}</small>"])
@@ -70,6 +73,10 @@ def _picture(folder: RunFolder, name: str) -> str:
                 f'<img alt="Figure {escape(name)}" src="data:{media};base64,{b64encode(file.read_bytes()).decode()}">'
             )
     return f'<p class="bad">The figure {escape(name)} has no PNG; <code>rlstruct plot</code> draws it.</p>'
+
+
+def verdicts_html(verdicts: list[Verdict]) -> str:
+    return _table(["Claim", "Value", "95% interval", "Band", "Verdict"], list(map(_claim, verdicts)))
 
 
 def _claim(verdict: Verdict) -> list[str]:

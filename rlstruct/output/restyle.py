@@ -1,6 +1,6 @@
 """Apply the overrides of `rlstruct plot` to a run's figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -17,20 +17,26 @@ _TEXT = {"title", "xlabel", "ylabel", "label", "labels", "colors"}  # taken as t
 _LISTS = {"formats", "by"}
 
 
-def restyle(figures: Mapping[str, Figure], overrides: Sequence[str], table: pd.DataFrame) -> dict[str, Figure]:
+def changes_of(overrides: Sequence[str]) -> list[tuple[str, Any]]:
+    return [(key, _value(key, text)) for key, text in map(split_override, overrides)]
+
+
+def restyle(
+    figures: Mapping[str, Figure], changes: Iterable[tuple[str, Any]], table: pd.DataFrame
+) -> dict[str, Figure]:
     """A figure's key applies to all figures, `figures.NAME.key` to one, and a column keeps only those rows."""
     configs = {name: figure.model_dump(mode="json") for name, figure in figures.items()}
-    for key, text in map(split_override, overrides):
+    for key, value in changes:
         names = list(configs)
         if key.startswith("figures."):
             name, _, key = key.removeprefix("figures.").partition(".")
             if name not in configs:
                 raise unknown("figure", name, configs)
             names = [name]
-        key = f"where.{key}" if key in table else key
+        key = f"where.{key}" if key in table and key not in Figure.model_fields else key
         if key.split(".")[0] not in Figure.model_fields:
             raise unknown("key", key, [*Figure.model_fields, *table.columns])
-        value = _value(key, text)
+        value = [value] if key in _LISTS and not isinstance(value, list) else value
         if key.startswith("where."):
             _check_rows(table, key.removeprefix("where."), value)
         for name in names:
@@ -42,11 +48,13 @@ def restyle(figures: Mapping[str, Figure], overrides: Sequence[str], table: pd.D
 
 
 def _value(key: str, text: str) -> Any:
+    if key.rpartition(".")[2] == "case" and not set(text) & set("'\"[("):
+        return [name.strip() for name in text.split(",")]
     if _TEXT & set(key.split(".")) and not text.startswith("{"):
         quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
         return text[1:-1] if quoted else text
     values = parse_values(key, text)
-    return values[0] if len(values) == 1 and (key not in _LISTS or isinstance(values[0], list)) else values
+    return values[0] if len(values) == 1 else values
 
 
 def _narrow(where: Where, column: str, wanted: Any) -> None:

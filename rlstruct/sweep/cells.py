@@ -1,31 +1,27 @@
 """Check one point of a sweep against its components, and give it an identity that comes from content."""
 
-import hashlib
 import inspect
-import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, create_model
 
 from rlstruct.core.errors import InputError, unknown
+from rlstruct.core.hashing import digest, file_digest
+from rlstruct.core.libraries import PACKAGE
+from rlstruct.core.plugins import on_behalf_of_plugins
 from rlstruct.core.registry import Component, Kind
-from rlstruct.core.sources import PACKAGE, Sources, sources_of
-from rlstruct.core.trial import Cell, Choice
+from rlstruct.core.trial import Cell, Choice, Code
 from rlstruct.core.validation import checked
+from rlstruct.sweep.code import code_of, own_code
 from rlstruct.sweep.grammar import Computed, switched
 from rlstruct.sweep.library import Library, Preset
 from rlstruct.sweep.maps import with_keys
 
 PREFIXES: dict[Kind, str] = {"setting": "", "env": "env.", "algo": "algo."}
-
-
-def digest(*content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
 @cache
@@ -59,6 +55,7 @@ class Cells:
     def __init__(self, library: Library) -> None:
         self.library = library
         self._choices: dict[str, Choice] = {}
+        self._codes: dict[Component, Code] = {}
 
     def presets(self, point: Mapping[str, Any]) -> dict[Kind, Preset]:
         """The point's setting, environment and algorithm, which must suit one another."""
@@ -88,18 +85,26 @@ class Cells:
             given = {name: value for name, value in own.items() if name.partition(".")[0] in names}
             memo = f"{kind} {preset.name} {given!r}"
             if memo not in self._choices:
-                self._choices[memo] = _choose(preset, given)
+                self._choices[memo] = choose(preset, given, self._code_of)
             found[kind] = self._choices[memo]
         return found
 
+    def _code_of(self, component: Component, outside: object) -> Code:
+        if outside is not None:
+            return code_of(component, outside)
+        if component not in self._codes:
+            self._codes[component] = code_of(component, None)
+        return self._codes[component]
 
-def cell_of(choices: Mapping[Kind, Choice], root: str) -> Cell:
-    identity = digest(root, *(choice.identity for choice in choices.values()))
-    key = digest(identity, _runner_code(), *(choice.code for choice in choices.values()))
-    return Cell(choices["setting"], choices["env"], choices.get("algo"), root, key)
+
+def cell_of(choices: Mapping[Kind, Choice], root: str, keeps_policy: bool = False) -> Cell:
+    parts = [(choice.identity, choice.code.key) for choice in choices.values()]
+    key = digest(root, keeps_policy, own_code(PACKAGE / "sweep" / "jobs.py"), parts)
+    return Cell(choices["setting"], choices["env"], choices.get("algo"), root, key, keeps_policy)
 
 
-def _choose(preset: Preset, given: dict[str, Any]) -> Choice:
+def choose(preset: Preset, given: dict[str, Any], code: Callable[[Component, object], Code] | None = None) -> Choice:
+    """Check the parameters. Where nothing is stored, `code` need not be given."""
     component = preset.component
     model, prefix = parameters(component), PREFIXES[component.kind]
     # An entry has no annotation to ask, so a whole number that was computed for it is an integer.
@@ -119,38 +124,21 @@ def _choose(preset: Preset, given: dict[str, Any]) -> Choice:
         elif isinstance(value, bool) and "bool" not in annotation and "Any" not in annotation:
             raise InputError(f"{prefix}{name}={value} is not valid: it is not a switch")
     params = dict(checked(model, values, prefix))
-    outside = component.check(params) if component.check else None
-    content = {name: _file_digest(prefix + name, v) if isinstance(v, Path) else v for name, v in params.items()}
-    changed = {name: value for name, value in content.items() if params[name] != model.model_fields[name].default}
-    code = digest(_component_code(component), outside)
-    return Choice(component, params, digest(component.name, content), digest(changed), code)
+    data = {name: _content(prefix + name, value) for name, value in params.items() if isinstance(value, Path)}
+    outside = None
+    if component.check:
+        with on_behalf_of_plugins():
+            outside = component.check(params)
+    stream = digest({name: params[name] for name in values if (params[name] == defaults[name]) is not True} | data)
+    behind = code(component, outside) if code else Code("")
+    return Choice(component, params, digest(component.name, stream), stream, behind, data)
 
 
-def _file_digest(key: str, path: Path) -> str:
+def _content(key: str, path: Path) -> str:
     """A file counts by what it holds, not by where it is."""
     if not path.is_file():
         raise InputError(f"{key}={path}: no such file")
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def code_of(sources: Sources) -> str:
-    return digest(sources.fingerprint, [version_of(library) for library in sorted(sources.libraries)])
-
-
-@cache
-def _component_code(component: Component) -> str:
-    return code_of(component.sources)
-
-
-@cache
-def _runner_code() -> str:
-    return code_of(sources_of(PACKAGE / "sweep" / "jobs.py"))
-
-
-@cache
-def version_of(library: str) -> str | None:
     try:
-        return metadata.version(library)
-    except (metadata.PackageNotFoundError, ValueError):
-        return None
+        return file_digest(path)
+    except OSError as error:
+        raise InputError(f"{key}={path}: {error.strerror}") from None

@@ -1,61 +1,50 @@
-"""Cut the trials into jobs of a fraction of a second, and run them here, on joblib's workers or on dask's."""
+"""Cut the trials into jobs of a fraction of a second, and have them played here, or by workers."""
 
 import threading
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
-from itertools import count
-from multiprocessing.pool import ThreadPool
-from typing import Any
+from functools import cached_property
 
 from rlstruct.core.errors import InputError
-from rlstruct.core.plugins import LOADED
-from rlstruct.sweep.jobs import Failure, Outcome, Task, one_thread, work
-from rlstruct.sweep.shipping import pack, work_packed
+from rlstruct.sweep.jobs import Batch, Player, Progress
+from rlstruct.sweep.pools import Cluster, Pool, Processes
+from rlstruct.sweep.shipping import CannotTravel, Sender, work_on
 
 JOB_SECONDS = 0.25
 HEAD_START = 1.5  # seconds of work in this process before workers, which take as long to start, are called
+MOST_DEATHS = 2  # of a cell's batches, each played alone, before the rest of the cell is given up
 
-Job = list[Task]
+Job = list[Batch]
 
 
 class _Queue:
-    """Trials still to play. Jobs are sized by the pace of the last one; joblib takes them from its threads."""
+    """Trials still to play. Jobs are sized by the pace of the last one."""
 
-    def __init__(self, tasks: Iterable[Task]) -> None:
-        self.tasks = deque(tasks)
-        self.running: dict[int, Job] = {}
-        self._size = 1
-        self._tickets = count()
-        self._lock = threading.Lock()
+    def __init__(self, batches: Iterable[Batch]) -> None:
+        self.batches, self._size = deque(batches), 1
 
-    def take(self) -> tuple[int, Job] | None:
-        with self._lock:
-            job = _take(self.tasks, self._size)
-            if not job:
-                return None
-            self.running[ticket := next(self._tickets)] = job
-            return ticket, job
+    def take(self) -> Job:
+        return _take(self.batches, self._size)
 
-    def finish(self, ticket: int, outcome: Outcome) -> Outcome:
-        with self._lock:
-            rest = deque(self.running.pop(ticket))
-            _take(rest, outcome.trials)
-            self.tasks.extendleft(reversed(rest))
-            self._size = max(1, int(outcome.trials * min(JOB_SECONDS / max(outcome.seconds, 1e-9), 30)))
-        return outcome
+    def finish(self, job: Job, progress: Progress) -> Progress:
+        rest = deque(job)
+        _take(rest, progress.trials)
+        self.batches.extendleft(reversed(rest))
+        self._size = max(1, int(progress.trials * min(JOB_SECONDS / max(progress.seconds, 1e-9), 30)))
+        return progress
 
 
-def _take(tasks: deque[Task], trials: int) -> Job:
+def _take(batches: deque[Batch], trials: int) -> Job:
     job = []
-    while tasks and trials > 0:
-        task = tasks.popleft()
-        job.append(Task(task.cell, task.seeds[:trials]))
-        if len(task.seeds) > trials:
-            tasks.appendleft(Task(task.cell, task.seeds[trials:]))
-        trials -= len(task.seeds)
+    while batches and trials > 0:
+        batch = batches.popleft()
+        job.append(Batch(batch.cell, batch.seeds[:trials]))
+        if len(batch.seeds) > trials:
+            batches.appendleft(Batch(batch.cell, batch.seeds[trials:]))
+        trials -= len(batch.seeds)
     return job
 
 
@@ -67,96 +56,92 @@ class Workers(ExitStack):
         if jobs is not None and not 1 <= jobs <= 1024:
             raise InputError(f"--jobs must be from 1 to 1024, not {jobs}")
         self.jobs, self.scheduler = jobs, scheduler
+        self.notes: list[str] = []
         self._head_start = HEAD_START if jobs is None and not scheduler else 0.0
-        self._backend: dict[str, Any] = {}
-        self._deaths: tuple[type[BaseException], ...] = (BrokenExecutor,)
 
-    def run(self, tasks: list[Task]) -> Iterator[Outcome]:
-        queue = _Queue(tasks)
-        if self.jobs == 1 and not self.scheduler:
-            while taken := queue.take():
-                with one_thread():
-                    outcome = work(taken[1])
-                yield queue.finish(taken[0], outcome)
-            return
-        # A user's code may crash its process, so it stays out of this one.
-        choices = (choice for task in tasks for choice in (task.cell.env, task.cell.algo) if choice)
-        if not self.started and not LOADED and all(choice.component.built_in for choice in choices):
-            with one_thread():
-                yield from self._begin_here(queue)
-        while queue.tasks:
-            yield from self._on_workers(queue, set())
+    @cached_property
+    def _player(self) -> Player:
+        return Player()
 
-    @property
-    def started(self) -> bool:
-        return bool(self._backend)
+    @cached_property
+    def _pool(self) -> Pool:
+        pool: Pool = Cluster(self.scheduler, self.jobs) if self.scheduler else Processes(self.jobs)
+        return self.enter_context(pool)
 
-    def _begin_here(self, queue: _Queue) -> Iterator[Outcome]:
-        """Work in a thread, so that a job which turns out long does not keep the workers from starting."""
-        thread = self.enter_context(ThreadPool(1))
-        while self._head_start > 0 and (taken := queue.take()):
-            ticket, start = taken[0], time.perf_counter()
-            result = thread.apply_async(work, (taken[1],))
-            result.wait(self._head_start)
-            self._head_start -= time.perf_counter() - start
-            for outcome in () if result.ready() else self._on_workers(queue, {ticket}):
-                yield outcome
-                if ticket in queue.running and result.ready():
-                    yield queue.finish(ticket, result.get())
-            if ticket in queue.running:
-                yield queue.finish(ticket, result.get())
-
-    def _on_workers(self, queue: _Queue, elsewhere: set[int]) -> Iterator[Outcome]:
-        if not queue.tasks:
-            return
-        try:
-            for ticket, outcome in self._map(iter(queue.take, None)):
-                yield queue.finish(ticket, outcome)
-        except self._deaths:
-            for ticket in [ticket for ticket in queue.running if ticket not in elsewhere]:
-                for task in queue.running.pop(ticket):
-                    yield from self._alone(task)
-
-    def _alone(self, task: Task) -> Iterator[Outcome]:
-        """After a worker's death, each task that was under way gets a second try, with nothing beside it."""
-        while task.seeds:
+    def run(self, batches: list[Batch]) -> Iterator[Progress]:
+        queue = _Queue(batches)
+        choices = list({id(choice): choice for batch in batches for choice in batch.cell.choices}.values())
+        if self.jobs != 1 or self.scheduler:
             try:
-                ((_, outcome),) = self._map([(0, [task])])
-            except self._deaths:
-                message = "its worker died twice: a crash in compiled code, or too little memory"
-                outcome = Outcome([], [Failure(task.cell.key, list(task.seeds), message)], len(task.seeds))
-            yield outcome
-            task = Task(task.cell, task.seeds[outcome.trials :])
+                sender = Sender(choices, remote=bool(self.scheduler))
+            except CannotTravel as reason:
+                self.notes.append(f"The trials are played in this process, as their code cannot be sent: {reason}.")
+            else:
+                if any(choice.code.files for choice in choices):  # a user's code may crash its process
+                    self._head_start = 0.0
+                yield from self._in_parallel(queue, sender, {choice.code.installation for choice in choices} - {""})
+        while job := queue.take():
+            yield queue.finish(job, self._player.work(job))
 
-    def _map(self, jobs: Iterable[tuple[int, Job]]) -> Iterator[tuple[int, Outcome]]:
-        from joblib import Parallel, cpu_count, delayed, parallel_config
+    def _in_parallel(self, queue: _Queue, sender: Sender, installations: set[str]) -> Iterator[Progress]:
+        running: dict[Future[Progress | str], Job] = {}
+        while self._head_start > 0 and (job := queue.take()):
+            future, start = self._in_a_thread(job), time.perf_counter()
+            if wait([future], self._head_start).done:
+                yield queue.finish(job, _progress(future, job))
+                self._head_start -= time.perf_counter() - start
+            else:  # it turns out long, so the workers start beside it
+                running[future], self._head_start = job, 0.0
+        suspects: deque[Batch] = deque()
+        deaths: Counter[str] = Counter()
+        if queue.batches:
+            self._pool.prepare(installations)
+        while queue.batches or running or suspects:
+            # After a worker's death, each batch that was under way gets a second try, with nothing beside it.
+            alone = bool(suspects) and not running
+            while (alone and not running) or (not suspects and queue.batches and len(running) < self._pool.room()):
+                job = [suspects.popleft()] if alone else queue.take()
+                running[self._submit(job, sender, deaths)] = job
+            while not (done := wait(running, 1, FIRST_COMPLETED).done):
+                if "_pool" in vars(self) and self._pool.is_lost():
+                    left = [batch for job in (*running.values(), suspects, queue.batches) for batch in job]
+                    yield Progress.failed(left, "the cluster has lost all its workers; a trial may have killed them")
+                    queue.batches.clear()
+                    return
+            for future in done:
+                job = running.pop(future)
+                if future.exception() is None or not self._pool.recover_from(future.exception()):
+                    yield queue.finish(job, _progress(future, job))
+                elif alone:
+                    deaths[job[0].cell.key] += 1
+                    yield Progress.failed(job, _DIED)
+                else:
+                    suspects += job
 
-        if not self._backend:
-            local = {
-                "backend": "loky",
-                "n_jobs": self.jobs or max(cpu_count(), 2),
-                "inner_max_num_threads": 1,
-            }
-            self._backend = self._connect() if self.scheduler else local
-        calls = (delayed(work_packed)(ticket, pack(job, bool(self.scheduler))) for ticket, job in jobs)
-        with parallel_config(**self._backend):
-            yield from Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)(calls)
+    def _submit(self, job: Job, sender: Sender, deaths: Counter[str]) -> Future[Progress | str]:
+        if deaths[job[0].cell.key] >= MOST_DEATHS:
+            given_up: Future[Progress | str] = Future()
+            given_up.set_result(Progress.failed(job[:1], _DIED))
+            return given_up
+        return self._pool.submit(work_on, sender.kit, sender.pack(job))
 
-    def _connect(self) -> dict[str, Any]:
-        try:
-            from distributed import Client, KilledWorker
-            from joblib._dask import DaskDistributedBackend
-        except ImportError:
-            raise InputError("--scheduler needs dask, from rlstruct's 'cluster' extra") from None
-        try:
-            self.enter_context(Client(self.scheduler, timeout=10))
-        except (OSError, ValueError) as error:
-            raise InputError(f"no dask scheduler answers at {self.scheduler}: {error}") from None
-        self._deaths = (KilledWorker,)
+    def _in_a_thread(self, job: Job) -> Future[Progress | str]:
+        """A daemon, so that Ctrl-C does not wait for it."""
+        future: Future[Progress | str] = Future()
 
-        class Cluster(DaskDistributedBackend):  # type: ignore[misc]
-            def effective_n_jobs(self, n_jobs: int) -> int:
-                """joblib's own ignores `n_jobs`, and keeps the work here if the cluster has one core so far."""
-                return int(max(super().effective_n_jobs(n_jobs), n_jobs, 2))
+        def play() -> None:
+            try:
+                future.set_result(self._player.work(job))
+            except BaseException as error:
+                future.set_exception(error)
 
-        return {"backend": Cluster(wait_for_workers_timeout=3600), "n_jobs": self.jobs or -1}
+        threading.Thread(target=play, daemon=True).start()
+        return future
+
+
+_DIED = "its worker died twice: a crash in compiled code, or too little memory"
+
+
+def _progress(future: Future[Progress | str], job: Job) -> Progress:
+    found = future.result()
+    return Progress.failed(job, found) if isinstance(found, str) else found

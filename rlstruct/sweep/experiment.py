@@ -1,20 +1,20 @@
 """What an experiment's YAML declares, and how `key=value` overrides change it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
 from annotated_types import Ge
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from rlstruct.analysis.spec import Claim, Where
 from rlstruct.core.errors import InputError
 from rlstruct.core.validation import Record, checked
 from rlstruct.figures.spec import Figure, Name
 from rlstruct.parameters import Count
-from rlstruct.sweep.grammar import TEXT_KEYS, expand, parse_values, split_override
+from rlstruct.sweep.grammar import TEXT_KEYS, expand, is_sweep, parse_values, split_override, written
 from rlstruct.sweep.maps import flattened, merged, own_key, without
 
 Axes = dict[str, list[Any]]  # the values of each key; their product is a grid of points
@@ -47,8 +47,15 @@ class Experiment(Record):
     either: list[str] = []  # keys that stand in for each other: overriding one drops the others
     seed: Annotated[int, Ge(0)] = 0
     select: list[Selection] = []
+    properties: list[str] = []  # of each instance, as columns
+    keep_policies: bool = False
     figures: dict[Name, Figure] = {}
     claims: dict[str, Claim] = {}
+
+    @field_validator("properties", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
 
     @model_validator(mode="after")
     def _figures_have_their_own_files(self) -> Self:
@@ -97,8 +104,8 @@ class Request:
         return {key: values for key, values in left.items() if values != [{}]}
 
 
-def _axes(written: dict[str, Any]) -> Axes:
-    return {key: expand(key, value) for key, value in written.items()}
+def _axes(given: dict[str, Any]) -> Axes:
+    return {key: expand(key, value) for key, value in given.items()}
 
 
 def _distinct(values: Iterable[Any]) -> list[Any]:
@@ -153,6 +160,19 @@ def apply_overrides(name: str, config: dict[str, Any], overrides: Sequence[str])
         return Request(name, checked(Experiment, config), tuple(overrides), swept)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def as_overrides(given: Mapping[str, Any]) -> list[str]:
+    """A dict as `key=value` texts. As in a YAML file, a list is swept, and a list inside it is one value."""
+    texts = []
+    for key, value in given.items():
+        value = value.tolist() if hasattr(value, "tolist") else value
+        swept = key.split(".")[0] not in Experiment.model_fields.keys() - {"sweep"}
+        values = expand(key, list(value) if isinstance(value, list | tuple | range) else value) if swept else [value]
+        if not values:
+            raise InputError(f"{key} has no values")
+        texts.append(f"{key}={value if swept and is_sweep(value) else ','.join(written(key, one) for one in values)}")
+    return texts
 
 
 def _values(key: str, text: str) -> list[Any]:

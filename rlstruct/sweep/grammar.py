@@ -3,15 +3,17 @@
 import ast
 import math
 import operator
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import cache, partial
 from itertools import accumulate
+from os import PathLike
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser, create_functions
-from hydra.core.override_parser.types import ChoiceSweep, Glob, QuotedString, Sweep
+from hydra.core.override_parser.types import ChoiceSweep, Glob, Quote, QuotedString, Sweep
 from hydra.errors import HydraException
 
 from rlstruct.core.errors import InputError, unknown
@@ -74,12 +76,34 @@ def parse_values(key: str, text: str) -> list[Any]:
         raise InputError(f"{key}={text}: {error}") from None
 
 
-def expand(key: str, written: Any) -> list[Any]:
+def written(key: str, value: Any) -> str:
+    """The text that `parse_values` reads as this one value."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    match value:
+        case None | bool():
+            return {None: "null", True: "true", False: "false"}[value]
+        case int() | float():
+            return repr(value)
+        case str() | PathLike():
+            text = os.fspath(value)
+            plain = re.fullmatch(r"[\w./-]+", text, re.ASCII) and parse_values(key, text) == [text]
+            return text if plain else QuotedString(text, Quote.single).with_quotes()
+        case list() | tuple() | range():
+            return f"[{','.join(written(key, one) for one in value)}]"
+        case dict():
+            return "{" + ",".join(f"{name}:{written(key, one)}" for name, one in value.items()) + "}"
+    raise InputError(f"{key} is a {type(value).__name__}; give numbers, text, lists or dicts, and code by its name")
+
+
+def is_sweep(item: Any) -> bool:
+    return isinstance(item, str) and bool(_CALL.match(item) or "," in item) and not is_formula(item)
+
+
+def expand(key: str, given: Any) -> list[Any]:
     """The values of a key as a YAML file gives them: one, a list, or text such as `logspace(1, 100, 3)`."""
     values = []
-    for item in written if isinstance(written, list) else [written]:
-        grammar = isinstance(item, str) and (_CALL.match(item) or "," in item) and not is_formula(item)
-        values += parse_values(key, item) if grammar else [item]
+    for item in given if isinstance(given, list) else [given]:
+        values += parse_values(key, item) if is_sweep(item) else [item]
     return values
 
 

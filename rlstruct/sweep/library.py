@@ -4,6 +4,7 @@ Nothing here instantiates or interpolates, so a config can neither run code nor 
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
@@ -11,8 +12,8 @@ from typing import Any
 
 from rlstruct.core import registry
 from rlstruct.core.errors import InputError, unknown
+from rlstruct.core.libraries import PACKAGE
 from rlstruct.core.registry import Component, Kind
-from rlstruct.core.sources import PACKAGE
 from rlstruct.core.validation import checked
 from rlstruct.figures.spec import Look
 from rlstruct.sweep.maps import merged, nested
@@ -32,6 +33,7 @@ class Preset:
     about: str
     fidelity: str
     look: Look
+    file: Path | None = None
 
 
 class Library:
@@ -52,19 +54,33 @@ class Library:
     def names(self, kind: Kind) -> list[str]:
         return sorted({*self.files(kind), *registry.names(kind)})
 
-    def experiment(self, name: str) -> dict[str, Any]:
-        """An experiment by its name, or by the path of its YAML file."""
-        if name.lower().endswith((".yaml", ".yml")):
-            return self._compose(Path(name), "", [])
+    def experiments(self) -> dict[str, Path | Component]:
+        """Each is a YAML file, or is declared by a user's setting."""
+        settings = {name: c for (_, name), c in registry.REGISTERED.items() if c.rules.experiment is not None}
         files = self.files()
-        return self._compose(files[_spelled(name, list(files), "experiment")], "", [])
+        return (
+            files | settings | {name: file for name, file in files.items() if file.parent != BUILT_IN / "experiments"}
+        )
+
+    def source(self, experiment: str) -> Path | Component:
+        """Of an experiment that is given by its name, or by the path of its YAML file."""
+        if experiment.lower().endswith((".yaml", ".yml")):
+            return Path(experiment)
+        known = self.experiments()
+        return known[_spelled(experiment, list(known), "experiment")]
+
+    def experiment(self, name: str) -> dict[str, Any]:
+        if isinstance(source := self.source(name), Path):
+            return self._compose(source, "", [])
+        return merged({"sweep": {"setting": source.name}}, deepcopy(dict(source.rules.experiment or {})))  # type: ignore[no-any-return]
 
     def preset(self, kind: Kind, typed: str) -> Preset:
         if (kind, typed) not in self._presets:
             files, name = self.files(kind), _spelled(typed, self.names(kind), kind)
             # A plug-in that takes a built-in's name takes its place, preset and all.
-            own = registry.REGISTERED.get((kind, name))
-            replaced = own and not own.built_in and name in files and BUILT_IN / "configs" in files[name].parents
+            replaced = (
+                (kind, name) in registry.REGISTERED and name in files and BUILT_IN / "configs" in files[name].parents
+            )
             read: list[Path] = []
             config = self._compose(files[name], kind, read) if name in files and not replaced else {}
             # With no `use`, the code is that of the preset's own name, or else of a preset that it extends.
@@ -73,7 +89,9 @@ class Library:
             look = {key: config.pop(key) for key in Look.model_fields if key in config}
             about, fidelity = config.pop("about", component.about), config.pop("fidelity", component.fidelity)
             look_of = checked(Look, look, f"{kind} {name}: ")
-            self._presets[kind, typed] = Preset(name, component, config, about, fidelity, look_of)
+            self._presets[kind, typed] = Preset(
+                name, component, config, about, fidelity, look_of, next(iter(read), None)
+            )
         return self._presets[kind, typed]
 
     def _compose(self, file: Path, group: str, read: list[Path], heirs: tuple[Path, ...] = ()) -> dict[str, Any]:

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from itertools import product
 from typing import Any
 
 from rlstruct.analysis.spec import matches
 from rlstruct.core.errors import InputError, unknown
-from rlstruct.core.registry import Kind
-from rlstruct.core.trial import Cell
+from rlstruct.core.registry import Component, Kind, is_installed
+from rlstruct.core.trial import Cell, Choice
 from rlstruct.core.validation import Record, checked
+from rlstruct.measures.instance_property import PROPERTIES
 from rlstruct.parameters import Count
 from rlstruct.sweep.cells import PREFIXES, Cells, cell_of, keys_of, maps_of
 from rlstruct.sweep.experiment import Axes, Experiment, Request, Selection
@@ -35,6 +35,7 @@ class Option:
     labels: dict[str, Any]
     cell: Cell
     pilot: Cell | None = None
+    properties: dict[str, Cell] = field(default_factory=dict)  # the cells that measure its instance
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,10 @@ class Plan:
     keys: list[str] = field(default_factory=list)  # the columns that tell points apart
     presets: dict[tuple[Kind, str], Preset] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)  # by name, why
+    properties: list[str] = field(default_factory=list)
+
+    def components(self, kind: Kind) -> list[Component]:
+        return [preset.component for (its_kind, _), preset in self.presets.items() if its_kind == kind]
 
 
 def make_plan(request: Request, library: Library) -> Plan:
@@ -69,7 +74,9 @@ class _Planner:
         everything = [*grids, *(over for _, over in self.searches)]
         self.columns = list(dict.fromkeys(key for grid in everything for key in grid if key != "seeds"))
         self.plan.keys = list(
-            dict.fromkeys(k for grid in grids for k in grid if k != "seeds" and not any(map(is_formula, grid[k])))
+            dict.fromkeys(
+                k for grid in grids for k in grid if k in _NAMES or (k != "seeds" and not any(map(is_formula, grid[k])))
+            )
         )
         named = {*self.columns, *(key for selection, _ in self.searches for key in selection.at)}
         self.entries = {key for key in named if "." in key.removeprefix("env.").removeprefix("algo.")}
@@ -78,6 +85,7 @@ class _Planner:
         self.free = {key for value in values if is_formula(value) for key in formula_keys(value) if "." not in key}
         self._check_keys(grids)
         self._check_size(grids)
+        self.plan.properties = self._properties(grids)
         self._add_points(grids)
         _check_columns(self.plan)
 
@@ -121,6 +129,16 @@ class _Planner:
         parts = [part for grid in grids for _, part in self._line_ups(grid)]
         _refuse_above(MOST_CELLS, sum(math.prod(map(len, part.values())) for part in parts), "points")
 
+    def _properties(self, grids: list[Axes]) -> list[str]:
+        """Those that the experiment asks for, and those that a figure or a claim names."""
+        experiment = self.request.experiment
+        settings = {presets["setting"].component for grid in grids for presets, _ in self._line_ups(grid)}
+        taken = {*self.columns, *(name for one in settings for name in (*one.rules.columns, *keys_of(one)))}
+        for name in taken & set(experiment.properties):
+            raise InputError(f"properties: the table has a column '{name}' already")
+        named = [name for name in _columns_named(experiment) if name in PROPERTIES and name not in taken]
+        return list(dict.fromkeys([*experiment.properties, *named]))
+
     def _add_points(self, grids: list[Axes]) -> None:
         points: dict[str, Point] = {}
         cells = trials = 0
@@ -143,7 +161,7 @@ class _Planner:
 
     def _installed(self, presets: Mapping[Kind, Preset]) -> bool:
         for kind, preset in presets.items():
-            if (needs := preset.component.requires) and not find_spec(needs[0]):
+            if (needs := preset.component.requires) and not is_installed(needs):
                 why = f"it needs {needs[0]}, from rlstruct's '{needs[1]}' extra"
                 if kind in self.request.swept:
                     raise InputError(f"{kind}={preset.name} is not available: {why}")
@@ -173,28 +191,43 @@ class _Planner:
             actual = {key: without(self.entries & set(self.columns), key, value) for key, value in actual.items()}
         shown = ("env", "algo", *self.columns, *choices["setting"].params)
         labels = {key: actual.get(key) for key in shown}
+        cell = cell_of(choices, f"report {root}", self.request.experiment.keep_policies)
+        properties = {
+            name: cell_of(self._measuring(name) | {"env": cell.env}, cell.root) for name in self.plan.properties
+        }
         if selection is None:
-            return Option(labels, cell_of(choices, f"report {root}"))
+            return Option(labels, cell, None, properties)
         tried = self.cells.choices(_with_formulas(merged(point, selection.at)), presets) if selection.at else choices
-        return Option(labels, cell_of(choices, f"report {root}"), cell_of(tried, f"pilot {root}"))
+        return Option(labels, cell, cell_of(tried, f"pilot {root}"), properties)
+
+    def _measuring(self, name: str) -> dict[Kind, Choice]:
+        return self.cells.choices(
+            {"name": name}, {"setting": self.cells.library.preset("setting", "instance_property")}
+        )
 
 
-def _check_columns(plan: Plan) -> None:
-    """Every column that a figure, a claim or a selection names must be one that the table can have."""
-    settings = [preset.component for (kind, _), preset in plan.presets.items() if kind == "setting"]
-    experiment = plan.request.experiment
-    if not all(setting.rules.columns for setting in settings):
-        return
-    valid = {"env", "algo", "seed", "seconds", "infeasible", "target", *plan.request.swept}
-    valid.update(*(setting.rules.columns for setting in settings), *(point.options[0].labels for point in plan.points))
-    valid.update(experiment.sweep, *experiment.cases.values(), *(selection.over for selection in experiment.select))
+def _columns_named(experiment: Experiment) -> list[str]:
     named = [name for selection in experiment.select for name in (selection.by, *selection.where)]
     named += [figure.columns or "" for figure in experiment.figures.values()]
     panels = [panel for figure in experiment.figures.values() for panel in figure.each_panel()]
     named += [name for measure in (*panels, *experiment.claims.values()) for name in measure.columns_named()]
-    for name in named:
-        if name and name not in valid and not plan.request.swept.keys() & {"setting", "case"}:
-            raise InputError(f"{plan.request.name}: {unknown('column', name, valid)}")
+    return list(filter(None, named))
+
+
+def _check_columns(plan: Plan) -> None:
+    """Every column that a figure, a claim or a selection names must be one that the table can have."""
+    settings, experiment = plan.components("setting"), plan.request.experiment
+    if plan.request.swept.keys() & {"setting", "case"} or not all(setting.rules.columns for setting in settings):
+        return
+    valid = {"env", "algo", "seed", "seconds", "infeasible", "target", *plan.request.swept}
+    valid.update(*(setting.rules.columns for setting in settings), *(point.options[0].labels for point in plan.points))
+    valid.update(experiment.sweep, *experiment.cases.values(), *(selection.over for selection in experiment.select))
+    valid.update(*((name, f"{name}_exact") for name in plan.properties))
+    learners = {option.cell.algo.code.snapshot for point in plan.points for option in point.options if option.cell.algo}
+    for name in _columns_named(experiment):
+        # Which numbers of its own a learner returns is known only once it has run.
+        if name not in valid and not any(snapshot.may_return(name) for snapshot in learners if snapshot):
+            raise InputError(f"{plan.request.name}: {unknown('column', name, [*valid, *PROPERTIES])}")
 
 
 def _suits(value: Any, wanted: Any) -> bool:
@@ -202,7 +235,7 @@ def _suits(value: Any, wanted: Any) -> bool:
 
 
 def _with_formulas(point: dict[str, Any]) -> dict[str, Any]:
-    known = {key: value for key, value in point.items() if not is_formula(value)}
+    known = {key: value for key, value in point.items() if key in _NAMES or not is_formula(value)}
     for key, value in point.items():
         if key not in known:
             known[key] = evaluate(value, known)

@@ -3,14 +3,14 @@
 import pytest
 
 from rlstruct import InputError
-from rlstruct.api.runner import Session
+from rlstruct.api.session import Session
 from rlstruct.sweep.library import Library
 
 CLEAN = "sweep:\n  setting: average_reward\n  env: wang_gap\n  algo: [wbg, plug_in]\n  budget: [1e3, 1e4]\n"
 
 
 def labels(experiment, *overrides, **options):
-    return [point.options[0].labels for point in Session(**options).plan(str(experiment), overrides).points]
+    return [point.options[0].labels for point in Session(**options).prepare(str(experiment), overrides).plan.points]
 
 
 @pytest.mark.parametrize("name", Library().files())
@@ -75,7 +75,7 @@ def test_an_override_of_names_is_shared_among_cases(write):
 def test_her_folder_inherits_from_ours_and_comes_first(write):
     write("my configs, é/algo/wbg.yaml", "defaults: [jin_sidford, _self_]\npower: 4\n")
     folder = write("my configs, é/experiments/mine.yaml", "defaults: [wang_fig1a]\nsweep: {budget: 100}\n").parents[1]
-    wbg, _ = Session(config_dirs=[folder]).plan("mine", []).points
+    wbg, _ = Session(config_dirs=[folder]).prepare("mine", []).plan.points
     assert wbg.seeds == 300
     assert wbg.options[0].labels["budget"] == 100
     assert wbg.options[0].cell.algo.params.items() >= {"power": 4, "horizon_constant": 9}.items()
@@ -130,5 +130,5 @@ def test_a_config_cannot_import_a_module(write, tmp_path, monkeypatch):
 @pytest.mark.parametrize("experiment", ["oil_talk", "ambulance_routing"])
 def test_her_agent_is_tuned_in_our_comparisons(write, experiment):
     text = "import rlstruct\n@rlstruct.algorithm('online')\ndef hers(task, rng, *, scaling=1.0): ..."
-    points = Session(plugins=[write("hers.py", text)]).plan(experiment, ["algo=hers"]).points
+    points = Session(plugins=[write("hers.py", text)]).prepare(experiment, ["algo=hers"]).plan.points
     assert min(len(point.options) for point in points) > 5

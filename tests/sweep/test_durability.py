@@ -10,11 +10,13 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from rlstruct.core.errors import InputError, RunError
+from rlstruct.sweep import pools
 from rlstruct.sweep.store import FILE
 
 SLOW = """
@@ -145,15 +147,15 @@ def test_a_store_from_a_later_release_is_left_alone(run, tmp_path):
 
 
 @pytest.fixture
-def cluster(slow, tmp_path):
-    """A scheduler and two workers on loopback. The workers get no second life."""
+def cluster(slow, tmp_path, request):
+    """A scheduler and two workers on loopback. The workers get no second life, unless they have a nanny."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     address, dask = f"tcp://127.0.0.1:{port}", [sys.executable, "-m", "dask"]
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     commands = [[*dask, "scheduler", "--port", str(port), *local]]
-    commands += [[*dask, "worker", address, "--no-nanny", "--nthreads", "1", *local]] * 2
+    commands += [[*dask, "worker", address, getattr(request, "param", "--no-nanny"), "--nthreads", "1", *local]] * 2
     (tmp_path / "elsewhere").mkdir()
     processes = [
         subprocess.Popen(command, cwd=tmp_path / "elsewhere", stderr=subprocess.DEVNULL) for command in commands
@@ -166,7 +168,8 @@ def cluster(slow, tmp_path):
         yield address, processes[1:]
     finally:
         for process in processes:
-            process.kill()
+            process.terminate()
+        for process in processes:
             process.wait()
 
 
@@ -189,6 +192,78 @@ def test_a_cluster_with_no_shared_disk_survives_a_killed_worker(cluster, unbroke
     sweep = ("average_reward", "env=file", "env.path=loop.csv", "algo=pid", "budget=10", "seeds=2")
     table = run(*sweep, plugins=["pid.py"], scheduler=address)
     assert set(table["gain_error"]) == {worker.pid for worker in workers if worker.poll() is None}
+
+
+@pytest.mark.parametrize("cluster", ["--nanny", "--no-nanny"], indirect=True)
+def test_on_a_cluster_a_trial_that_always_kills_its_worker_is_named(cluster, slow, run, monkeypatch):
+    monkeypatch.setattr(pools, "NEW_WORKER_SECONDS", 20)
+    with pytest.raises(RunError, match=r"(?s)algo\.fatal=True.*(died twice|lost all its workers)"):
+        run(*SWEEP, "algo.fatal=true", "seeds=1", plugins=[slow], scheduler=cluster[0])
+
+
+def test_a_cluster_sees_what_a_notebook_sees(cluster, run, write, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(write("laptop/her_config.py", "N = 1").parent)
+    text = """
+import os, rlstruct, her_config
+@rlstruct.algorithm("average_reward")
+def mine(sim, rng):
+    there = float(open("there.txt").read()) if sim.budget > 100 else 0
+    return rlstruct.Answer([0, 0], extras={"number": her_config.N + int(os.environ["NUMBER"]) + there})
+"""
+    exec(text, notebook := {"__name__": "__main__"})
+
+    def numbers(*overrides):
+        return run(*SWEEP, "algo=mine", "seeds=2", *overrides, scheduler=cluster[0])
+
+    monkeypatch.setenv("NUMBER", "10")
+    assert set(numbers()["seconds"]) < set(numbers("seeds=3")["seconds"])
+    monkeypatch.setenv("NUMBER", "20")
+    assert set(numbers()["number"]) == {21}
+    notebook["her_config"].N = 2
+    assert set(numbers()["number"]) == {22}
+    for number in (100, 200):  # a file that only the workers have cannot be checked from here
+        write("elsewhere/there.txt", str(number))
+        assert set(numbers("budget=101")["number"]) == {22 + number}
+    del sys.modules["her_config"]
+
+
+NO_LOCKS = """
+    #define _GNU_SOURCE
+    #include <dlfcn.h>
+    #include <errno.h>
+    #include <fcntl.h>
+    #define REFUSE(name) int name(int file, int command, void *argument) { \\
+        if (command == F_SETLK || command == F_SETLKW || command == F_GETLK) { errno = ENOSYS; return -1; } \\
+        return ((int (*)(int, int, void *)) dlsym(RTLD_NEXT, #name))(file, command, argument); }
+    REFUSE(ours)
+    REFUSE(ours64)
+    int flock(int file, int operation) { errno = ENOSYS; return -1; }
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="it needs Linux and a C compiler")
+def test_a_file_system_without_locks(slow, unbroken, write, cli, tmp_path, monkeypatch):
+    source = write("no_locks.c", NO_LOCKS.replace("#name", '"fcntl64"'))
+    names = ["-Wl,--defsym=fcntl=ours", "-Wl,--defsym=fcntl64=ours64"]
+    subprocess.run(["cc", "-shared", "-fPIC", *names, "-o", tmp_path / "no_locks.so", source, "-ldl"], check=True)
+    monkeypatch.setenv("LD_PRELOAD", str(tmp_path / "no_locks.so"))
+    usual = "import sqlite3; sqlite3.connect('plain.db').execute('CREATE TABLE t (a)')"
+    assert subprocess.run([sys.executable, "-c", usual], capture_output=True).returncode == 1
+    assert cli(*COMMAND[3:]).returncode == 0
+    pd.testing.assert_frame_equal(saved(tmp_path), unbroken, check_exact=True)
+    assert "40 already stored" in cli(*COMMAND[3:], "seeds=41").stdout
+
+
+def test_libraries_on_the_path_are_not_taken_for_her_code(write, cli, tmp_path, monkeypatch):
+    """As a cluster's modules supply them: a Python with no libraries of its own."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
+    (tmp_path / "modules").symlink_to(Path(pd.__file__).parents[1], target_is_directory=True)
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([os.environ["PYTHONPATH"], str(tmp_path / "modules")]))
+    assert cli("new", "algo", "mine").returncode == 0
+    (python,) = (tmp_path / "bare").glob("*/python" + ".exe" * (os.name == "nt"))
+    command = [python, "-m", "rlstruct", "run", "average_reward", "algo=mine", "budget=1e3", "--plugin", "mine.py"]
+    for seeds, said in ((2, "2 trials, 0 already"), (3, "3 trials, 2 already")):
+        assert said in subprocess.check_output([*command, f"seeds={seeds}"], cwd=tmp_path, text=True)
 
 
 def test_a_plug_in_that_raises_on_import_shows_her_line(run, write):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
 from rlstruct import InputError
-from rlstruct.api.runner import Session
+from rlstruct.api.session import Session
 from rlstruct.output.restyle import restyle
 from rlstruct.sweep.maps import merged
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import rlstruct
-from rlstruct.api.runner import Session
+from rlstruct.api.session import Session
 from rlstruct.core.errors import RunError
 
 SMALL = ("average_reward", "env=garnet", "env.states=6", "algo=wbg,plug_in", "budget=1e3,1e4", "seeds=4")
@@ -28,7 +28,7 @@ def numbers(table):
 
 def stored(tmp_path, experiment, *overrides, **options):
     session = Session(tmp_path / "outputs", **options)
-    counted = session.count(session.plan(str(experiment), overrides))
+    counted = session.count(session.prepare(str(experiment), overrides))
     return counted.stored, counted.trials
 
 
@@ -112,7 +112,7 @@ def test_selection_uses_other_seeds_than_it_reports(run, write, guess, pick, mea
 def test_the_folder_says_how_it_was_made(run):
     folder = run(*SMALL).attrs["folder"]
     manifest = json.loads((folder / "manifest.json").read_text())
-    assert manifest["format"] == 1
+    assert manifest["format"] == 2
     assert manifest["command"] == "rlstruct run " + " ".join(SMALL)
     assert manifest["presets"]["algo/wbg"]["horizon_constant"] == 19
 

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rlstruct import InputError
-from rlstruct.api.runner import Session
+from rlstruct.api.session import Session
 from rlstruct.sweep.library import Library
 from rlstruct.sweep.yaml_file import read_yaml
 

@@ -1,0 +1,234 @@
+"""See what a user's code reads from outside its process: environment variables, files and folders.
+
+A reading is a name such as "file:data.csv", with a hash of what was found there. Stored trials carry their
+readings, and are reused only while each still holds. One that begins with "doubt:" never does.
+"""
+
+import os
+import stat
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from types import FrameType
+from typing import Any
+
+from rlstruct.core.hashing import digest, file_digest
+from rlstruct.core.libraries import is_library, version
+
+Readings = dict[str, str]
+
+CHANGED = "changed"  # in place of a hash, if two looks disagreed
+_DOUBTS = {
+    **dict.fromkeys(
+        ("subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.exec", "os.fork", "os.startfile"),
+        "starts another program",
+    ),
+    "socket.connect": "uses the network",
+    "builtins.input": "asks for input",
+}
+_EVENTS = {"open", "exec", "os.listdir", "os.scandir", "os.mkdir", "os.utime", "sqlite3.connect", "ctypes.dlopen"}
+_EVENTS |= _DOUBTS.keys()
+_BOOKKEEPERS = ("importlib._", "_frozen_importlib", "zipimport", "linecache", "logging", "numba", "tempfile", "tqdm")
+_WORDS = {
+    "variable": "the environment variable {}",
+    "variables": "the list of environment variables",
+    "file": "the file {}",
+    "entry": "the path {}",
+    "folder": "the folder {}",
+    "cwd": "the working folder",
+    "library": "the version of {}",
+}
+
+
+def look(reading: str) -> str:
+    """What the reading finds now."""
+    kind, _, name = reading.partition(":")
+    try:
+        match kind:
+            case "variable":
+                return digest(name, os.environ.get(name))
+            case "variables":
+                return digest(sorted(filter(_matters, os.environ)))
+            case "file":
+                return file_digest(name) if stat.S_ISREG(os.stat(name).st_mode) else CHANGED
+            case "entry":
+                found = os.stat(name)
+                return "folder" if stat.S_ISDIR(found.st_mode) else f"{found.st_size} bytes"
+            case "folder":
+                return digest(sorted(set(os.listdir(name)) - {"__pycache__"}))
+            case "cwd":
+                return digest(os.getcwd())
+            case "library":
+                return version(name)
+    except (OSError, ValueError):
+        return "absent"
+    return CHANGED
+
+
+def broken(readings: Mapping[str, str], look: Callable[[str], str] = look) -> str | None:
+    """The first reading that does not hold now, if any. Doubts come first."""
+    names = sorted(readings, key=lambda name: not name.startswith("doubt:"))
+    return next((name for name in names if readings[name] == CHANGED or readings[name] != look(name)), None)
+
+
+def in_words(reading: str) -> str:
+    kind, _, name = reading.partition(":")
+    return _WORDS[kind].format(name)
+
+
+def merge(readings: Readings, more: Mapping[str, str]) -> None:
+    for name, found in more.items():
+        readings[name] = found if readings.get(name, found) == found else CHANGED
+
+
+class _Aside(threading.local):
+    """A context for rlstruct's own reading, which is not the user's even if her code is the caller."""
+
+    depth = 0
+
+    def __enter__(self) -> None:
+        self.depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self.depth -= 1
+
+
+aside = _Aside()
+
+
+class Watch:
+    """What was read while it was `on`, by the file of the user's code that asked. "" stands for a library's code."""
+
+    current: "Watch | None" = None
+
+    def __init__(self) -> None:
+        self.readings: dict[str, Readings] = {}
+        self.executed: Readings = {}  # the user's source files that were run, with their hashes
+        self._made: set[str] = set()  # files that the code wrote from their start, so that they are no input
+        self._touched: set[str] = set()
+        self._others: set[int | None] = set()
+        self._known: set[str] = set()
+        self._latest: Readings = {}
+
+    @contextmanager
+    def on(self, known: Iterable[str | os.PathLike[str]] = ()) -> Iterator[Readings]:
+        """Gives the readings of this spell alone. The `known` files are in the key already."""
+        _listen()
+        self._known = set(map(os.path.abspath, known))
+        self._latest, self._others = {}, {thread.ident for thread in threading.enumerate()} - {threading.get_ident()}
+        usual = Watch.current, type(os.environ), os.stat, os.getcwd
+        Watch.current = self
+        if usual[0] is None:
+            os.environ.__class__, os.stat, os.getcwd = _WatchedEnvironment, _stat, _getcwd
+        try:
+            yield self._latest
+        finally:
+            Watch.current, os.environ.__class__, os.stat, os.getcwd = usual
+            for readings in (self._latest, *self.readings.values()):
+                for path in self._touched:  # asking whether a log exists, before writing it, is no input either
+                    readings.pop(f"entry:{path}", None)
+
+    def see(self, event: str, target: Any = "", *details: Any) -> None:
+        if aside.depth or threading.get_ident() in self._others:
+            return
+        with aside:
+            if event == "exec":
+                if not is_library(file := getattr(target, "co_filename", "<frozen>")) and os.path.isfile(file):
+                    self.executed[os.path.realpath(file)] = file_digest(file)
+            elif (reader := _reader(sys._getframe(2))) is not None:
+                for name in self._readings_of(event, target, details):
+                    found = {name: look(name)}
+                    merge(self._latest, found)
+                    merge(self.readings.setdefault(reader, {}), found)
+
+    def _readings_of(self, event: str, target: Any, details: tuple[Any, ...]) -> list[str]:
+        if event in _DOUBTS:
+            return [f"doubt:{_DOUBTS[event]}"]
+        if event in ("variable", "variables", "cwd"):
+            return [f"{event}:{target}"] * _matters(target)
+        if isinstance(target, int):  # a file that is open already
+            return []
+        path = os.fsdecode(target or ".")
+        if (
+            (whole := os.path.abspath(path)) in self._known
+            or is_library(whole)
+            or path.startswith(("/proc/", "/sys/", "/dev/null", "/dev/urandom"))
+        ):
+            return []
+        if event in ("os.mkdir", "os.utime") or (event == "open" and details[1] & (os.O_WRONLY | os.O_RDWR)):
+            self._touched.add(path)
+            if event != "os.utime" and not (event == "open" and _keeps_content(path, details[1])):
+                self._made.update([path] if event == "open" or not os.path.exists(path) else [])
+            if event != "open" or details[1] & os.O_WRONLY:
+                return []
+        if path in self._made or os.path.dirname(path) in self._made:
+            return []
+        if event == "sqlite3.connect":
+            path = path.removeprefix("file:").partition("?")[0]
+            return [f"file:{path}", f"file:{path}-wal"]
+        if event in ("os.listdir", "os.scandir") or (event != "entry" and os.path.isdir(path)):
+            return [f"folder:{path}"]
+        return [f"{'entry' if event == 'entry' else 'file'}:{path}"]
+
+
+def _keeps_content(path: str, flags: int) -> bool:
+    return not flags & (os.O_TRUNC | os.O_EXCL) and (bool(flags & os.O_APPEND) or os.path.exists(path))
+
+
+def _matters(variable: str) -> bool:
+    return not str(variable).endswith("_THREADS")  # trials use one thread, whatever these say
+
+
+def _reader(frame: FrameType | None) -> str | None:
+    """The name of the user's file behind this call. None if a library is only loading, compiling or logging."""
+    while frame:
+        code, module = frame.f_code, frame.f_globals.get("__name__") or ""
+        if module == "rlstruct.core.trial":
+            break
+        if module.startswith("rlstruct_plugin") or not is_library(code.co_filename):
+            return os.path.basename(code.co_filename)
+        if code.co_name == "<module>" or module.startswith(_BOOKKEEPERS) or module.startswith("rlstruct.sweep"):
+            return None
+        frame = frame.f_back
+    return ""
+
+
+@cache
+def _listen() -> None:
+    """Python cannot remove such a hook, so it is added only once a user's code is about to run."""
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if Watch.current and event in _EVENTS:
+            Watch.current.see(event, *arguments)
+
+    sys.addaudithook(hook)
+
+
+# Python announces none of the following, so they stand in for the usual ones while a watch is on.
+
+
+def _announce(event: str, target: Any = "") -> None:
+    if Watch.current:
+        Watch.current.see(event, target)
+
+
+class _WatchedEnvironment(type(os.environ)):  # type: ignore[misc]
+    def __getitem__(self, name: str) -> Any:
+        _announce("variable", name)
+        return super().__getitem__(name)
+
+    def __iter__(self) -> Any:
+        _announce("variables")
+        return super().__iter__()
+
+
+def _stat(path: Any, *, usual: Any = os.stat, **options: Any) -> Any:
+    _announce("entry", path)
+    return usual(path, **options)
+
+
+def _getcwd(usual: Callable[[], str] = os.getcwd) -> str:
+    _announce("cwd")
+    return usual()
