@@ -163,7 +163,7 @@ def _beside(scores: Scores, extras: Scores, columns: Iterable[str]) -> Scores:
             raise ValueError(f"the learner cannot call a number of its own {name!r}: the table has that column")
     rows = max((np.size(value) for value in scores.values() if value is not None), default=1)
     for name, value in extras.items():
-        if np.ndim(value) and (rows == 1 or np.size(value) != rows):  # type: ignore[arg-type]
+        if np.ndim(value) and np.size(value) != rows:  # type: ignore[arg-type]
             raise ValueError(f"the learner's own '{name}' must be one number, not {value!r}")
     return {
         name: value if rows == 1 or value is None or np.ndim(value) else _in_last_row(value, rows)

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from functools import cached_property
@@ -17,7 +17,10 @@ JOB_SECONDS = 0.25
 HEAD_START = 1.5  # seconds of work in this process before workers, which take as long to start, are called
 MOST_DEATHS = 2  # of a cell's batches, each played alone, before the rest of the cell is given up
 
+_DIED = "its worker died twice: a crash in compiled code, or too little memory"
+
 Job = list[Batch]
+Running = dict[Future[Progress | str], Job]
 
 
 class _Queue:
@@ -79,38 +82,45 @@ class Workers(ExitStack):
             else:
                 if any(choice.code.files for choice in choices):  # a user's code may crash its process
                     self._head_start = 0.0
-                yield from self._in_parallel(queue, sender, {choice.code.installation for choice in choices} - {""})
+                running = yield from self._begin_here(queue)
+                if queue.batches:
+                    self._pool.prepare({choice.code.installation for choice in choices} - {""})
+                yield from self._on_workers(queue, sender, running)
         while job := queue.take():
             yield queue.finish(job, self._player.work(job))
 
-    def _in_parallel(self, queue: _Queue, sender: Sender, installations: set[str]) -> Iterator[Progress]:
-        running: dict[Future[Progress | str], Job] = {}
+    def _begin_here(self, queue: _Queue) -> Generator[Progress, None, Running]:
+        """Returns the job that is still under way when the head start ends, so that workers start beside it."""
         while self._head_start > 0 and (job := queue.take()):
             future, start = self._in_a_thread(job), time.perf_counter()
-            if wait([future], self._head_start).done:
-                yield queue.finish(job, _progress(future, job))
-                self._head_start -= time.perf_counter() - start
-            else:  # it turns out long, so the workers start beside it
-                running[future], self._head_start = job, 0.0
+            if not wait([future], self._head_start).done:
+                self._head_start = 0.0
+                return {future: job}
+            self._head_start -= time.perf_counter() - start
+            yield queue.finish(job, _progress(future, job))
+        return {}
+
+    def _on_workers(self, queue: _Queue, sender: Sender, running: Running) -> Iterator[Progress]:
+        """After a worker's death, each batch that was under way gets a second try, with nothing beside it."""
         suspects: deque[Batch] = deque()
         deaths: Counter[str] = Counter()
-        if queue.batches:
-            self._pool.prepare(installations)
+        alone = False
         while queue.batches or running or suspects:
-            # After a worker's death, each batch that was under way gets a second try, with nothing beside it.
-            alone = bool(suspects) and not running
-            while (alone and not running) or (not suspects and queue.batches and len(running) < self._pool.room()):
-                job = [suspects.popleft()] if alone else queue.take()
+            if not running and (alone := bool(suspects)):
+                job = [suspects.popleft()]
                 running[self._submit(job, sender, deaths)] = job
-            while not (done := wait(running, 1, FIRST_COMPLETED).done):
-                if "_pool" in vars(self) and self._pool.is_lost():
-                    left = [batch for job in (*running.values(), suspects, queue.batches) for batch in job]
-                    yield Progress.failed(left, "the cluster has lost all its workers; a trial may have killed them")
-                    queue.batches.clear()
-                    return
+            while not alone and not suspects and queue.batches and len(running) < self._pool.room():
+                job = queue.take()
+                running[self._submit(job, sender, deaths)] = job
+            done = wait(running, 1, FIRST_COMPLETED).done
+            if not done and self.scheduler and self._pool.is_lost():
+                left = [batch for job in (*running.values(), suspects, queue.batches) for batch in job]
+                queue.batches.clear()
+                yield Progress.failed(left, "the cluster has lost all its workers; a trial may have killed them")
+                return
             for future in done:
                 job = running.pop(future)
-                if future.exception() is None or not self._pool.recover_from(future.exception()):
+                if not (error := future.exception()) or not self._pool.is_death(error):
                     yield queue.finish(job, _progress(future, job))
                 elif alone:
                     deaths[job[0].cell.key] += 1
@@ -137,9 +147,6 @@ class Workers(ExitStack):
 
         threading.Thread(target=play, daemon=True).start()
         return future
-
-
-_DIED = "its worker died twice: a crash in compiled code, or too little memory"
 
 
 def _progress(future: Future[Progress | str], job: Job) -> Progress:

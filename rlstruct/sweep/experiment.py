@@ -197,9 +197,9 @@ def _assign_axis(config: dict[str, Any], path: str, values: list[Any]) -> None:
 
 
 def assign(config: dict[str, Any], path: str, value: Any) -> None:
-    """Set a nested key. A map is merged into the one that is there."""
+    """Set a nested key. A map is merged into the one that is there; but `figures={}` can only mean none."""
     node, key = _place(config, path)
-    node[key] = merged(node.get(key) if isinstance(node, dict) else node[key], value)
+    node[key] = {} if value == {} else merged(node.get(key) if isinstance(node, dict) else node[key], value)
 
 
 def _place(node: Any, path: str, above: tuple[Any, ...] = ()) -> tuple[Any, Any]:

@@ -30,8 +30,8 @@ class Pool(AbstractContextManager["Pool"]):
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]: ...
 
     @abstractmethod
-    def recover_from(self, error: BaseException | None) -> bool:
-        """Whether the error was a worker's death. If so, the pool is ready for more jobs."""
+    def is_death(self, error: BaseException) -> bool:
+        """Whether the error says that a worker died."""
 
     def is_lost(self) -> bool:
         return False
@@ -72,7 +72,7 @@ class Processes(Pool):
             return self.submit(function, *arguments)
         return future
 
-    def recover_from(self, error: BaseException | None) -> bool:
+    def is_death(self, error: BaseException) -> bool:
         return isinstance(error, BrokenExecutor)
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
@@ -120,7 +120,7 @@ class Cluster(Pool):
         future: Future[Any] = self._executor.submit(function, *arguments)
         return future
 
-    def recover_from(self, error: BaseException | None) -> bool:
+    def is_death(self, error: BaseException) -> bool:
         from distributed import KilledWorker
 
         return isinstance(error, KilledWorker)
