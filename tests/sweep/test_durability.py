@@ -1,7 +1,6 @@
 """Nothing is lost: kills, interrupts, dead workers, full disks, damage, rivals, and a real dask cluster."""
 
 import os
-import resource
 import shutil
 import signal
 import socket
@@ -9,15 +8,19 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 
 from rlstruct.core.errors import InputError, RunError
 from rlstruct.sweep import pools
 from rlstruct.sweep.store import FILE
+
+if os.name != "posix":
+    pytest.skip("these tests use POSIX signals", allow_module_level=True)
 
 SLOW = """
     import os, signal, time
@@ -113,6 +116,8 @@ def test_a_full_disk_is_said_plainly_and_loses_nothing(run, cli, tmp_path):
     before = run(*sweep, "seeds=50")
 
     def fill_disk():
+        import resource
+
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
@@ -168,8 +173,9 @@ def cluster(slow, tmp_path, request):
         yield address, processes[1:]
     finally:
         for process in processes:
-            process.terminate()
-        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                for member in (psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)):
+                    member.kill()
             process.wait()
 
 
