@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 import rlstruct
-from rlstruct.analysis.curves import curve_of, interval
+from rlstruct.analysis.curves import curve_of
+from rlstruct.analysis.resampling import interval
 from rlstruct.analysis.spec import Measure, Reach
 
 Row = tuple[str, str, str]

@@ -10,13 +10,12 @@ import pandas as pd
 from rlstruct.analysis import fits
 from rlstruct.analysis.curves import Curve, curve_of, groups, rows_where
 from rlstruct.analysis.fits import Estimate
+from rlstruct.analysis.resampling import p_value
 from rlstruct.analysis.spec import Claim, Where
-from rlstruct.analysis.verdicts import Verdict, within
+from rlstruct.analysis.verdicts import NOWHERE, Verdict, on_the_source, within
 from rlstruct.core.errors import InputError
 
-
-class _NoRows(Exception):
-    pass
+FEWEST_SEEDS = 10  # for a verdict on a source; skewed data needs as many for its interval to hold
 
 
 def judge(
@@ -34,65 +33,68 @@ def judge(
     if claim.each and {*claim.each, *claim.where} <= set(table):
         parts = [at for at, _ in groups(rows_where(table, claim.where), claim.each)] or parts
     for at in parts:
-        title = f"{name}[{', '.join(f'{key}={value}' for key, value in at.items())}]" if at else name
+        where = claim.where | at
+        sides = [where] if claim.versus is None else [where, where | claim.versus]
+        unjudged = Verdict(
+            name=f"{name}[{', '.join(f'{key}={value}' for key, value in at.items())}]" if at else name,
+            says=claim.says,
+            source=claim.source,
+            statistic=claim.statistic,
+            value=None,
+            interval=NOWHERE,
+            band=claim.band or NOWHERE,
+            claimed=claim.claimed or NOWHERE,
+            verdict="not judged",
+            status="not run" if excused else "missing",
+            nominal=claim.nominal,
+            algo=algo if isinstance(algo := where.get("algo"), str) else None,
+        )
         try:
-            if any(failed_at(claim.where | at | side) for side in ({}, claim.versus or {})):
-                raise _NoRows("some of its trials failed")
-            found = _estimate(claim, table, claim.where | at)
-        except (_NoRows, InputError) as error:
-            found = Estimate(np.full(2, np.nan), str(error))
-        yield _verdict(title, claim, found, (claim.where | at).get("algo"), excused)
-
-
-def _verdict(name: str, claim: Claim, found: Estimate, algo: object, excused: bool) -> Verdict:
-    claimed = claim.claimed or claim.band
-    unjudged = Verdict(
-        name=name,
-        says=claim.says,
-        source=claim.source,
-        statistic=claim.statistic,
-        value=None,
-        interval=(None, None),
-        band=claim.band,
-        claimed=claimed,
-        verdict="not judged",
-        status="not run" if excused else "missing",
-        note=found.note,
-        nominal=claim.nominal,
-        algo=algo if isinstance(algo, str) else None,
-    )
-    if not math.isfinite(found.value):
-        hint = f"; does the sweep of {claim.reach.by} bracket the target?" if claim.reach else ""
-        return replace(unjudged, note=found.note + hint)
-    low, high = (bound if math.isfinite(bound) else None for bound in found.bounds)
-    return replace(
-        unjudged,
-        value=found.value,
-        interval=(low, high),
-        verdict="reproduced" if within(found.value, claimed) else "not reproduced",
-        status="in band" if within(found.value, claim.band) else "left its band",
-    )
-
-
-def _estimate(claim: Claim, table: pd.DataFrame, where: Where) -> Estimate:
-    curve = _curve(claim, table, where)
-    if claim.statistic == "level":
-        return fits.level(curve)
-    if claim.statistic == "growth":
-        rate = fits.slope(curve, log_x=False)
-        return Estimate(np.exp(rate.draws), rate.note)
-    if claim.versus is None:
-        return fits.slope(curve)
-    x, (ours, theirs) = fits.aligned(curve, _curve(claim, table, where | claim.versus))
-    with np.errstate(all="ignore"):
-        ratio = Curve(x, ours / theirs)
-    return fits.level(ratio) if claim.statistic == "ratio" else fits.slope(ratio)
+            if any(map(failed_at, sides)):
+                raise InputError("some of its trials failed")
+            yield _judged(unjudged, claim, [_curve(claim, table, side) for side in sides])
+        except InputError as error:
+            yield replace(unjudged, note=str(error))
 
 
 def _curve(claim: Claim, table: pd.DataFrame, where: Where) -> Curve:
     rows = rows_where(table, where)
     if rows.empty:
-        raise _NoRows("no rows with " + ", ".join(f"{key}={value}" for key, value in where.items()))
-    rivals = [curve_of(part, claim) for _, part in groups(rows, [claim.best_of] if claim.best_of else [])]
-    x, draws = fits.aligned(*rivals)
-    return Curve(x, np.fmin.reduce(draws))
+        raise InputError("no rows with " + ", ".join(f"{key}={value}" for key, value in where.items()))
+    return fits.lowest([curve_of(part, claim) for _, part in groups(rows, [claim.best_of] if claim.best_of else [])])
+
+
+def _estimate(claim: Claim, curve: Curve) -> Estimate:
+    if claim.statistic == "growth":
+        rate = fits.slope(curve, log_x=False)
+        with np.errstate(over="ignore"):
+            return Estimate(np.exp(rate.draws), rate.note)
+    return fits.slope(curve) if claim.statistic == "slope" else fits.level(curve)
+
+
+def _judged(verdict: Verdict, claim: Claim, curves: list[Curve]) -> Verdict:
+    found = _estimate(claim, curves[0] if claim.versus is None else fits.ratio(*curves))
+    if not math.isfinite(found.value):
+        hint = f"; does the sweep of {claim.reach.by} bracket the target?" if claim.reach else ""
+        return replace(verdict, note=found.note + hint)
+    low, high = (bound if math.isfinite(bound) else None for bound in found.bounds)
+    expected, seeds = within(found.value, verdict.band), min(curve.fewest_seeds for curve in curves)
+    verdict = replace(
+        verdict,
+        value=found.value,
+        interval=(low, high),
+        verdict="as expected" if expected else "not as expected",
+        status="no band" if claim.band is None else "in band" if expected else "left its band",
+        note=found.note,
+        seeds=seeds,
+    )
+    if claim.versus is not None:
+        p = None if verdict.interval == NOWHERE else p_value(found.draws, null=float(claim.statistic == "ratio"))
+        chance = fits.chance_lower(*curves) if claim.statistic == "ratio" else None
+        verdict = replace(verdict, p_value=p, chance_lower=chance)
+    if claim.claimed is None:
+        return verdict
+    if seeds < FEWEST_SEEDS:
+        note = "; ".join(filter(None, (found.note, f"a verdict on a source takes {FEWEST_SEEDS} seeds, not {seeds}")))
+        return replace(verdict, verdict="inconclusive", note=note)
+    return replace(verdict, verdict=on_the_source(verdict.interval, claim.claimed, claim.loose))

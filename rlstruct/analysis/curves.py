@@ -1,4 +1,4 @@
-"""From rows to a curve: a statistic over seeds at each x, with its bootstrap replicates."""
+"""From rows to a curve: a statistic over seeds at each x, with its replicates."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,34 +7,37 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlstruct.analysis.spec import Measure, Reach, Where, matches
-from rlstruct.core.arrays import Floats
+from rlstruct.analysis import resampling
+from rlstruct.analysis.spec import Measure, Reach, Where, Within, matches
+from rlstruct.core.arrays import Floats, Ints
 from rlstruct.core.crossing import crossing
 from rlstruct.core.errors import InputError, unknown
-
-REPLICATES = 1000
-_DRAWS = 20_000_000  # with very many seeds, fewer replicates (but 200) keep the work near this
 
 
 @dataclass(frozen=True)
 class Curve:
-    """`draws[0]` is the statistic itself, NaN where there is none; the other rows resample the seeds."""
+    """`draws[0]` is the statistic at each x, NaN where there is none, and the other rows are its replicates."""
 
     x: np.ndarray[Any, Any]
     draws: Floats
+    seeds: Ints
+    samples: Floats  # [seed, x], and NaN where a point lacks a seed
 
     @property
     def y(self) -> Floats:
         values: Floats = self.draws[0]
         return values
 
+    @property
+    def fewest_seeds(self) -> int:
+        """Of the points that have a value."""
+        return int(min((~np.isnan(self.samples[:, ~np.isnan(self.y)])).sum(axis=0), default=0))
 
-def interval(draws: Floats) -> Floats:
-    """The central 95% of the replicates, along the first axis; NaN ones are passed over."""
-    ordered = np.sort(draws[1:], axis=0)
-    last = np.maximum((~np.isnan(ordered)).sum(axis=0) - 1, 0)
-    places = np.rint(np.multiply.outer([0.025, 0.975], last)).astype(int)
-    return np.take_along_axis(ordered, places, axis=0)
+    def samples_of(self, seeds: Ints) -> Floats:
+        """With a row for each of these sorted seeds, which include its own."""
+        samples = np.full((len(seeds), len(self.x)), np.nan)
+        samples[np.searchsorted(seeds, self.seeds)] = self.samples
+        return samples
 
 
 def column(table: pd.DataFrame, name: str) -> "pd.Series[Any]":
@@ -99,15 +102,19 @@ def curve_of(rows: pd.DataFrame, measure: Measure) -> Curve:
         return _summarise(rows, measure.x, measure)
     reach = measure.reach
     if isinstance(reach.target, list):
-        falling = _summarise(rows, reach.by, measure)
-        targets = sorted(reach.target)
-        return Curve(np.array(targets), np.stack([_needed(falling, target) for target in targets], axis=1))
+        curve, targets = _summarise(rows, reach.by, measure), sorted(reach.target)
+        return _joined(targets, [_needed(curve, target, measure) for target in targets])
     rows = rows.assign(**{measure.x: x_values(rows, measure.x)}).dropna(subset=measure.x) if measure.x else rows
     parts = sorted(groups(rows, [measure.x] if measure.x else []), key=lambda part: list(part[0].values()))
-    needed = [_needed(_summarise(part, reach.by, measure), reach.target) for _, part in parts]
-    size = min(map(len, needed))
-    x = [at.get(measure.x or "", 0) for at, _ in parts]
-    return Curve(np.array(x), np.stack([draws[:size] for draws in needed], axis=1))
+    needed = [_needed(_summarise(part, reach.by, measure), reach.target, measure) for _, part in parts]
+    return _joined([at.get(measure.x or "", 0) for at, _ in parts], needed)
+
+
+def _joined(x: list[Any], points: list[Curve]) -> Curve:
+    seeds = np.unique(np.concatenate([np.empty(0, np.int64), *(point.seeds for point in points)]))
+    draws = np.hstack([np.empty((1 + resampling.REPLICATES, 0)), *(point.draws for point in points)])
+    samples = np.hstack([np.empty((len(seeds), 0)), *(point.samples_of(seeds) for point in points)])
+    return Curve(np.array(x), draws, seeds, samples)
 
 
 def spent_on(reach: Reach | None) -> list[str]:
@@ -135,45 +142,37 @@ def _summarise(rows: pd.DataFrame, x: str | None, measure: Measure) -> Curve:
     table[:, place[np.isnan(table[seed, place])]] = np.nan
     if "infeasible" in rows:
         table[:, place[rows["infeasible"].to_numpy(dtype=bool)[known]]] = np.nan
-    return Curve(np.asarray(xs), _bootstrap(table, measure.stat))
+    draws = _statistic(table, ids := np.asarray(seeds, np.int64), measure)
+    if (tuning := f"{measure.y}_tuning") in rows and not isinstance(measure.stat, Within):
+        slack = np.zeros(len(xs))
+        slack[place] = rows[tuning].to_numpy(dtype=float, na_value=0.0)[known]
+        draws = resampling.with_slack(draws, slack)
+    return Curve(np.asarray(xs), draws, ids, table)
 
 
-def _bootstrap(table: Floats, stat: str) -> Floats:
-    """Whole seeds are resampled, since a seed's points may share an instance or a run.
-
-    The resampling is the same for every curve with as many seeds, so comparisons are paired.
-    """
-    seeds = len(table)
-    rng = np.random.default_rng(0)
-    replicates = int(np.clip(_DRAWS // max(seeds, 1), 200, REPLICATES))
-    batch = max(1, 2_000_000 // max(table.size if stat != "mean" else seeds, 1))
-    picks = (rng.integers(seeds, size=(min(batch, replicates - done), seeds)) for done in range(0, replicates, batch))
-    if not seeds:
-        return np.full((1 + replicates, table.shape[1]), np.nan)
-    return np.concatenate(
-        [_statistic(table, np.arange(seeds)[None], stat), *(_statistic(table, p, stat) for p in picks)]
-    )
+def _statistic(samples: Floats, seeds: Ints, measure: Measure) -> Floats:
+    if not samples.size:
+        return np.full((1 + resampling.REPLICATES, samples.shape[1]), np.nan)
+    if isinstance(measure.stat, Within):
+        return resampling.share_within(samples, seeds, measure.stat.within)
+    if measure.stat == "mean":
+        return resampling.mean(samples, seeds)
+    q = {"median": 0.5, "max": 1.0}.get(measure.stat) or float(measure.stat[1:]) / 100
+    return resampling.quantile(samples, seeds, q)
 
 
-def _statistic(table: Floats, picks: np.ndarray[Any, Any], stat: str) -> Floats:
-    present = ~np.isnan(table)
-    if stat == "mean":
-        flat = (picks + len(table) * np.arange(len(picks))[:, None]).ravel()
-        weights = np.bincount(flat, minlength=picks.size).reshape(picks.shape).astype(float)
-        with np.errstate(invalid="ignore"):
-            mean = weights @ np.where(np.isfinite(table), table, 0.0) / (weights @ present)
-        return np.where(weights @ np.isinf(table) > 0, np.inf, mean)
-    ordered = np.sort(table[picks], axis=1)  # NaN goes last
-    last = np.maximum(present[picks].sum(axis=1, keepdims=True) - 1, 0)
-    low, high = (last, last) if stat == "max" else (last // 2, (last + 1) // 2)
-    middle: Floats = (np.take_along_axis(ordered, low, axis=1) + np.take_along_axis(ordered, high, axis=1))[:, 0] / 2
-    return middle
-
-
-def _needed(curve: Curve, target: float) -> Floats:
-    """Where each replicate last falls through `target`, by log-log interpolation; NaN if it is not bracketed."""
+def _needed(curve: Curve, target: float, measure: Measure) -> Curve:
+    """One point: where the curve last crosses `target`. A replicate that crosses outside the sweep is infinite."""
     scored = ~np.isnan(curve.y)
-    if scored.sum() < 2:
-        return np.full(len(curve.draws), np.nan)
-    found = crossing(curve.x[scored], curve.draws[:, scored], target)
-    return np.where((found > 0) & (found < np.inf), found, np.nan)
+    x, draws, samples = curve.x[scored], curve.draws[:, scored], curve.samples[:, scored]
+    if len(x) < 2:
+        return Curve(np.zeros(1), np.full((len(draws), 1), np.nan), curve.seeds, np.full((len(samples), 1), np.nan))
+    if isinstance(measure.stat, Within):  # a success rate rises, so it is the failures that fall
+        needed, each = crossing(x, 1 - draws, 1 - target), crossing(x, samples, measure.stat.within)
+    else:
+        needed, each = crossing(x, draws, target), crossing(x, samples, target)
+    needed = np.where(np.isnan(draws).any(axis=1), np.nan, np.where(needed == 0, -np.inf, needed))
+    needed[0] = needed[0] if np.isfinite(needed[0]) else np.nan
+    return Curve(
+        np.zeros(1), needed[:, None], curve.seeds, np.where(np.isnan(samples).any(axis=1), np.nan, each)[:, None]
+    )

@@ -1,9 +1,10 @@
 """How an experiment's YAML names a quantity, and states a claim about it."""
 
 import math
+import re
 from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from rlstruct.core.validation import Record
 from rlstruct.parameters import Positive
@@ -31,14 +32,34 @@ class Reach(Record):
     by: str = "budget"
 
 
+class Within(Record):
+    """The share of the trials in which y is at most this."""
+
+    within: float
+
+
 class Measure(Record):
     """A column, summarised over seeds, as a function of another."""
 
     y: str = ""
     x: str | None = None
     where: Where = {}
-    stat: Literal["mean", "median", "max"] = "mean"
+    stat: str | Within = "mean"
     reach: Reach | None = None
+
+    @field_validator("stat")
+    @classmethod
+    def _is_known(cls, stat: str | Within) -> str | Within:
+        if isinstance(stat, str) and not re.fullmatch(r"mean|median|max|q(?!0*\.?0*$)\d\d?(\.\d+)?", stat.lower()):
+            raise ValueError(f"'{stat}' is none of mean, median, max, a quantile such as q90, and {{within: 0.01}}")
+        return stat.lower() if isinstance(stat, str) else stat
+
+    @model_validator(mode="after")
+    def _a_share_can_be_reached(self) -> Self:
+        targets = self.reach.target if self.reach else []
+        if isinstance(self.stat, Within) and any(t >= 1 for t in (targets if isinstance(targets, list) else [targets])):
+            raise ValueError("with stat: {within: ...}, the target of reach is a share of the trials, below 1")
+        return self
 
     def columns_named(self) -> list[str]:
         return [self.y, self.x or "", *self.where, *([self.reach.by] if self.reach else [])]
@@ -51,8 +72,9 @@ class Claim(Measure):
     versus: Where | None = None  # replaces part of `where`: a ratio's denominator, or a slope to subtract
     best_of: str | None = None  # where this column still varies, take the lowest curve at each x
     each: list[str] = []  # judge the claim once for each value of these columns
-    band: Band  # where we expect the statistic; outside is a regression
-    claimed: Band | None = None  # where the source puts it, if that is not `band`
+    band: Band | None = None  # where we expect the statistic; outside is a regression
+    claimed: Band | None = None  # where the source puts it
+    loose: bool = False  # the source gives a bound that this instance does not come near
     nominal: float | None = None  # the source's exact figure, around which `claimed` leaves some slack
 
     def columns_named(self) -> list[str]:
@@ -62,6 +84,8 @@ class Claim(Measure):
     def _is_complete(self) -> Self:
         if not self.y:
             raise ValueError("a claim needs y, the column that it is about")
+        if self.band is None and self.claimed is None:
+            raise ValueError("a claim needs `claimed`, the source's range, or `band`, where you expect it")
         if self.statistic in ("slope", "growth") and not self.x:
             raise ValueError(f"a {self.statistic} needs x")
         if self.statistic == "ratio" and self.versus is None:

@@ -16,6 +16,12 @@ def draw(axes: Axes, rows: pd.DataFrame, panel: Panel, context: Context) -> None
             low, high = (verdict.value if bound is None else bound for bound in verdict.interval)
             pen = context.pen(verdict.algo, 0) if verdict.algo else {"color": PALETTE["grey"], "marker": "o"}
             axes.plot([low, high], [place, place], color=pen["color"])
+            for end, other, arrow in (
+                (*verdict.interval, r"$\leftarrow$"),
+                (*verdict.interval[::-1], r"$\rightarrow$"),
+            ):
+                if end is None and other is not None:  # an open end
+                    axes.plot(verdict.value, place, marker=arrow, markersize=16, color=pen["color"], markeredgewidth=0)
             axes.plot(verdict.value, place, zorder=3, **pen)
         for bound in verdict.claimed if verdict.nominal is None else [verdict.nominal]:
             if bound is not None:

@@ -9,10 +9,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from rlstruct.analysis import fits
-from rlstruct.analysis.curves import Curve, along, column, curve_of, groups, interval, spent_on
+from rlstruct.analysis.curves import Curve, along, column, curve_of, groups, spent_on
+from rlstruct.analysis.resampling import interval
+from rlstruct.analysis.spec import Within
+from rlstruct.core.arrays import Floats
 from rlstruct.figures.spec import Guide, Panel
 from rlstruct.figures.style import LINES, Context, plain
-from rlstruct.figures.tables import Sheet
+from rlstruct.figures.tables import Sheet, show_interval
+
+FARTHEST = 0.75  # that a band is drawn beyond the curves, as a share of their span
 
 
 def draw(axes: Axes, rows: pd.DataFrame, panel: Panel, context: Context) -> None:
@@ -36,11 +41,18 @@ def draw(axes: Axes, rows: pd.DataFrame, panel: Panel, context: Context) -> None
         _lines(axes, parts, panel, context, log_y)
     for number, guide in enumerate(panel.guides):
         _guide(axes, guide, parts, LINES[1 + number % 3])
-    quantity = f"{context.axis(panel.reach.by)} needed" if panel.reach else context.axis(panel.y)
+    quantity = f"{context.axis(panel.reach.by)} needed" if panel.reach else _quantity(panel, context)
     xlabel = context.axis(x or "") if panel.xlabel is None else panel.xlabel
     ylabel = quantity if panel.ylabel is None else panel.ylabel
     axes.set(xlabel=plain(xlabel), ylabel=plain(ylabel))
     context.sheets.append(Sheet(panel.title, xlabel, ylabel, {context.describe(at): curve for at, curve in parts}))
+
+
+def _quantity(panel: Panel, context: Context) -> str:
+    name = context.axis(panel.y)
+    if isinstance(panel.stat, Within):
+        return f"Share with {name[:1].lower()}{name[1:]} ≤ {panel.stat.within:g}"
+    return f"{name}, {panel.stat[1:]}% quantile" if panel.stat.startswith("q") else name
 
 
 def _splits(rows: pd.DataFrame, key: str) -> bool:
@@ -62,10 +74,23 @@ def _pens(parts: Parts, context: Context) -> list[dict[str, Any]]:
     return pens
 
 
-def _visible(curve: Curve, log_y: bool) -> tuple[Any, Any, Any]:
-    shown = np.isfinite(curve.y) & ((curve.y > 0) | (not log_y))
-    low, high = np.where(shown, interval(curve.draws), np.nan)
-    return np.where(shown, curve.y, np.nan), low, high
+def _visible(parts: Parts, log_y: bool) -> list[Floats]:
+    """Each curve's y, low and high. An open end, or one that would flatten the curves, stops at the panel's edge."""
+    found = []
+    for _, curve in parts:
+        shown = np.isfinite(curve.y) & ((curve.y > 0) | (not log_y))
+        found.append(np.where(shown, [curve.y, *interval(curve.draws)], np.nan))
+    everything = np.hstack(found)
+    if np.isnan(everything[0]).all():
+        return found
+    with np.errstate(all="ignore"):
+        y, low, high = np.log(np.maximum(everything, 0)) if log_y else everything
+    span = max(
+        np.nanmax(y) - np.nanmin(y), 1.5 if log_y else np.nanmedian(np.r_[0, (high - low)[np.isfinite(high - low)]])
+    )
+    floor, ceiling = np.nanmin(y) - FARTHEST * span, np.nanmax(y) + FARTHEST * span
+    limits = (np.exp(floor), np.exp(ceiling)) if log_y else (floor, ceiling)
+    return [np.clip(one, *limits) for one in found]
 
 
 def _label(at: dict[str, Any], curve: Curve, panel: Panel, context: Context, log_y: bool) -> str:
@@ -75,15 +100,16 @@ def _label(at: dict[str, Any], curve: Curve, panel: Panel, context: Context, log
         slope = fits.slope(curve)
         low, high = slope.bounds
         digits = 3 if high - low < 0.05 else 2
-        fitted = f"slope {slope.value:.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]".replace("-", "−")
+        fitted = f"slope {slope.value:.{digits}f}{show_interval(low, high, f'.{digits}f')}".replace("-", "−")
         label = ": ".join(filter(None, (label, "no slope" if math.isnan(slope.value) else fitted)))
         note = slope.note
     return plain(f"{label} ({note})" if note else label)
 
 
 def _lines(axes: Axes, parts: Parts, panel: Panel, context: Context, log_y: bool) -> None:
+    visible = _visible(parts, log_y)
     for number, ((at, curve), pen) in enumerate(zip(parts, _pens(parts, context), strict=True)):
-        y, low, high = _visible(curve, log_y)
+        y, low, high = visible[number]
         every = (0.02 * number, 0.15) if len(y) > 15 and np.isfinite(y).sum() > 15 else None
         axes.plot(curve.x, y, label=_label(at, curve, panel, context, log_y), markevery=every, **pen)
         axes.fill_between(curve.x, low, high, color=pen["color"], alpha=0.18, linewidth=0)
@@ -92,10 +118,11 @@ def _lines(axes: Axes, parts: Parts, panel: Panel, context: Context, log_y: bool
 def _dots(axes: Axes, parts: Parts, panel: Panel, context: Context, log_y: bool) -> None:
     """Against names, there is no line to draw: each value is a dot with its interval."""
     names = list(dict.fromkeys(name for _, curve in parts for name in curve.x))
+    visible = _visible(parts, log_y)
     for number, ((at, curve), pen) in enumerate(zip(parts, _pens(parts, context), strict=True)):
         shift = 0.6 * ((number + 0.5) / len(parts) - 0.5)
         label = _label(at, curve, panel, context, log_y)
-        for name, y, low, high in zip(curve.x, *_visible(curve, log_y), strict=True):
+        for name, y, low, high in zip(curve.x, *visible[number], strict=True):
             own = context.pen(name, number) if panel.x == "algo" else dict(pen)
             own.update(linestyle="none")
             place = names.index(name) + shift

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rlstruct.analysis.curves import Curve, interval
+from rlstruct.analysis.curves import Curve
+from rlstruct.analysis.resampling import interval
 from rlstruct.figures.latex import latex_text
 
 _FORMULA = r"(?='*[=+\-@\t\r])"  # how text begins that a spreadsheet would run
@@ -40,6 +41,11 @@ def _replace_in_text(table: pd.DataFrame, pattern: str, replacement: str) -> pd.
     return table.replace(changes) if changes else table
 
 
+def show_interval(low: float, high: float, style: str) -> str:
+    """With a space before it; or nothing, if there is none."""
+    return "" if np.isnan(low) else f" [{low:{style}}, {high:{style}}]".replace("inf", "∞")
+
+
 def sheets_csv(sheets: Sequence[Sheet]) -> str:
     rows = [
         (sheet.title, sheet.y, name, sheet.x, *point)
@@ -62,7 +68,7 @@ def _sheet_latex(sheet: Sheet) -> str:
     for place, curve in enumerate(sheet.curves.values()):
         for x, y, low, high in zip(curve.x, curve.y, *interval(curve.draws), strict=True):
             row = rows.setdefault(x if isinstance(x, str) else f"{x:.{digits}g}", [""] * len(sheet.curves))
-            row[place] = f"{y:.4g} [{low:.4g}, {high:.4g}]" if np.isfinite(y) else ""
+            row[place] = f"{y:.4g}{show_interval(low, high, '.4g')}" if np.isfinite(y) else ""
     caption = ", ".join(filter(None, (sheet.title, sheet.y))) + ", with 95% intervals"
     return latex_table([sheet.x, *sheet.curves], [[x, *cells] for x, cells in rows.items()], caption)
 

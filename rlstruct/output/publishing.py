@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rlstruct.analysis.verdicts import HEADINGS, Verdict
+from rlstruct.analysis.verdicts import Verdict, verdict_rows
 from rlstruct.core.errors import InputError
 from rlstruct.core.hashing import digest
 from rlstruct.core.libraries import PACKAGE
@@ -168,7 +168,8 @@ def _write_verdicts(folder: Path, verdicts: list[Verdict]) -> None:
     if verdicts:
         rows = [{**asdict(v), "low": v.interval[0], "high": v.interval[1]} for v in verdicts]
         _write_table(folder / "claims.csv", pd.DataFrame(rows).drop(columns="interval"))
-        (folder / "claims.tex").write_bytes(latex_table(HEADINGS, [verdict.cells() for verdict in verdicts]).encode())
+        headings, *cells = verdict_rows(verdicts)
+        (folder / "claims.tex").write_bytes(latex_table(headings, cells).encode())
 
 
 def describe(labels: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ from base64 import b64encode
 from html import escape
 from pathlib import Path
 
-from rlstruct.analysis.verdicts import Verdict, show_band
+from rlstruct.analysis.verdicts import Verdict
 from rlstruct.core.errors import InputError
 from rlstruct.output.folder import RunFolder, drafting, run_folders
 from rlstruct.output.manifest import Manifest
@@ -21,6 +21,8 @@ td:first-child { min-width: 14rem; } td + td, th { white-space: nowrap; font-var
 pre { background: #f4f4f4; padding: 0.6rem; white-space: pre-wrap; }
 small { color: #555; } .good { color: #00694d; } .bad { color: #b34700; font-weight: 600; }
 """
+_COUNTED = ("reproduced", "consistent with", "inconclusive", "not reproduced", "as expected")
+_TONES = {"reproduced": "good", "not reproduced": "bad", "not as expected": "bad", "not judged": "bad"}
 
 
 def write_report(out: Path) -> Path:
@@ -35,16 +37,18 @@ def write_report(out: Path) -> Path:
             body = _run(folder, folder.manifest(), verdicts)
         except InputError as error:
             verdicts, body = [], f'<p class="bad">{escape(str(error))}</p>'
-        counts = [sum(v.verdict == wanted for v in verdicts) for wanted in ("reproduced", "not reproduced")]
+        counts = [sum(v.verdict == wanted for v in verdicts) for wanted in _COUNTED]
         index.append([link, *map(str, counts), str(sum(verdict.failed for verdict in verdicts))])
         sections.append(f'<section id="run{number}"><h2>{escape(folder.path.name)}</h2>\n{body}</section>')
     page = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>rlstruct report</title><style>{_STYLE}</style><h1>rlstruct report</h1>",
-        "<p>A claim is <i>reproduced</i> if its statistic lies where its source puts it. "
-        "Its <i>band</i> is where we expect the statistic; leaving the band is a regression.</p>",
-        _table(["Run", "Reproduced", "Not reproduced", "Out of band or missing"], index),
+        "<p>A source's claim is <i>reproduced</i> if the whole 95% interval lies in the source's range, <i>not "
+        "reproduced</i> if none of it does, and else <i>inconclusive</i>. Where the source gives a bound that the "
+        "instance does not come near, the most that we say is <i>consistent with</i>. "
+        "A <i>band</i> is what we expect of our own code; leaving it is a regression.</p>",
+        _table(["Run", *map(str.capitalize, _COUNTED), "Out of band or missing"], index),
         *sections,
         "</html>",
     ]
@@ -76,19 +80,22 @@ def _picture(folder: RunFolder, name: str) -> str:
 
 
 def verdicts_html(verdicts: list[Verdict]) -> str:
-    return _table(["Claim", "Value", "95% interval", "Band", "Verdict"], list(map(_claim, verdicts)))
+    return _table(["Claim", "Value", "95% interval", "Verdict", "Our band"], list(map(_claim, verdicts)))
 
 
 def _claim(verdict: Verdict) -> list[str]:
-    name, statistic, value, interval, band, status, outcome = map(escape, verdict.cells())
-    details = "; ".join(filter(None, (name, escape(verdict.source), escape(verdict.note))))
-    claimed = f"<br><small>source: {escape(show_band(verdict.claimed))}</small>" * (verdict.claimed != verdict.band)
+    cells = {heading: escape(cell) for heading, cell in verdict.cells().items()}
+
+    def small(*headings: str) -> str:
+        return "".join(f"<br><small>{heading}: {cells[heading]}</small>" for heading in headings if cells[heading])
+
+    details = "; ".join(filter(None, (cells["claim"], escape(verdict.source), escape(verdict.note))))
     return [
         f"{escape(verdict.says)}<br><small>{details}</small>",
-        f"{value}<br><small>{statistic}</small>",
-        interval,
-        f'{band}<br><small class="{"bad" if verdict.failed else ""}">{status}</small>',
-        f'<span class="{"good" if outcome == "reproduced" else "bad"}">{outcome}</span>{claimed}',
+        f"{cells['value']}<br><small>{cells['statistic']}</small>",
+        cells["95% interval"] + small("p", "lower in"),
+        f'<span class="{_TONES.get(verdict.verdict, "")}">{cells["verdict"]}</span>{small("source")}',
+        f'{cells["our band"]}<br><small class="{"bad" if verdict.failed else ""}">{cells["status"]}</small>',
     ]
 
 

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from rlstruct.analysis.resampling import tuning_slack
+from rlstruct.core.arrays import Floats
 from rlstruct.core.errors import unknown
 from rlstruct.core.trial import Cell, is_drawn
 from rlstruct.core.watch import CHANGED, Readings, broken, in_words, look, merge
@@ -39,6 +41,7 @@ class Execution:
         self.plan, self.store, self.workers = plan, store, workers
         self.results = Results()
         self._look = cache(look)  # it is first asked after the trials, to see whether their readings still hold
+        self._slack: dict[int, tuple[str, float]] = {}  # for each chosen option, a column and its tuning noise
         self._played: dict[str, tuple[str, Readings]] = {}
 
     def run(self) -> Results:
@@ -64,8 +67,11 @@ class Execution:
         return block
 
     def _reported(self, option: Option, seeds: int) -> Block:
-        """Its trials, with the properties of each one's instance."""
+        """Its trials, with its tuning noise and the properties of each trial's instance."""
         block = self._load(option.cell, seeds)
+        if id(option) in self._slack:
+            column, slack = self._slack[id(option)]
+            block.columns[column] = np.full(len(block.columns["seed"]), slack)
         for name, cell in option.properties.items():
             measured = self._load(cell, instances := _instances(cell, seeds)).columns
             if len(measured["seed"]) == instances:
@@ -103,24 +109,27 @@ class Execution:
         return [self._rank(options, *rule) if rule else options for options, rule in zip(leading, rules, strict=True)]
 
     def _rank(self, options: list[Option], selection: Selection, seeds: int, keep: int) -> list[Option]:
-        scores = np.array([self._score(option, selection.by, seeds) for option in options])
-        order = np.argsort(scores if selection.pick == "lowest" else -scores, kind="stable")  # NaN goes last
+        pilots = np.stack([self._pilots(option, selection.by, seeds) for option in options], axis=1)
+        means, lowest = pilots.mean(axis=0), selection.pick == "lowest"
+        order = np.argsort(means if lowest else -means, kind="stable")  # NaN goes last
         self.results.pilots += [
-            options[i].labels | {"seeds": seeds, "by": selection.by, "mean": scores[i], "kept": place < keep}
+            options[i].labels | {"seeds": seeds, "by": selection.by, "mean": means[i], "kept": place < keep}
             for place, i in enumerate(order)
         ]
+        if len(order) > keep and len(finite := order[np.isfinite(means[order])]) and self.workers:
+            self._slack[id(options[order[0]])] = f"{selection.by}_tuning", tuning_slack(pilots[:, finite], lowest)
         return [options[i] for i in order[:keep]]
 
-    def _score(self, option: Option, by: str, seeds: int) -> float:
-        """The mean over pilot seeds of each trial's last row; NaN if any trial failed or was infeasible."""
+    def _pilots(self, option: Option, by: str, seeds: int) -> Floats:
+        """The last row of each pilot trial; NaN if any failed or was infeasible."""
         assert option.pilot is not None
         columns = self._load(option.pilot, seeds).columns
         last = np.diff(columns["seed"], append=-1) != 0
         if last.sum() < seeds or np.any(columns.get("infeasible", 0) == 1):
-            return np.nan
+            return np.full(seeds, np.nan)
         if by not in columns:
             raise unknown("column to select by", by, columns)
-        return float(columns[by][last].mean())
+        return np.asarray(columns[by][last], float)
 
     def _compute(self, wanted: Iterable[tuple[Option, Cell, int]]) -> None:
         batches, asked_by = [], {}

@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any
 
 from rlstruct.analysis.spec import matches
+from rlstruct.analysis.verdicts import within
 from rlstruct.core.errors import InputError, unknown
 from rlstruct.core.registry import Component, Kind, is_installed
 from rlstruct.core.trial import Cell, Choice
@@ -88,6 +89,9 @@ class _Planner:
         self.plan.properties = self._properties(grids)
         self._add_points(grids)
         _check_columns(self.plan)
+        for name, claim in request.experiment.claims.items():
+            if claim.claimed and claim.nominal is not None and not within(claim.nominal, claim.claimed):
+                raise InputError(f"claims.{name}: the source's range must contain its nominal value, {claim.nominal:g}")
 
     def _line_ups(self, grid: Axes) -> Iterator[tuple[dict[Kind, Preset], Axes]]:
         """Each combination of names, with the part of the grid that its components have keys for."""

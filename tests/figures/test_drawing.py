@@ -23,7 +23,7 @@ def context(**keys):
 def test_the_legend_gives_the_slope_or_says_what_is_left_out():
     canvas = compose(TABLE, context(fit=True, guides=[{"slope": -1}]))
     assert [text.get_text() for text in canvas.legends[0].get_texts()] == [
-        "a: slope −1.000 [−1.000, −1.000]",
+        "a: slope −1.00",
         "b: no slope (1 of 3 points zero)",
         "slope −1",
     ]
