@@ -102,7 +102,10 @@ def _setting_for(learner: Preset, wanted: str | None, keys: set[str], library: L
         raise InputError(f"no setting takes algorithms of the family {' or '.join(families)}")
     game = max(games, key=lambda one: len(keys & _keys(one)))
     for key in sorted(keys - _keys(game) - _keys(learner)):
-        raise unknown(f"parameter of {learner.name} in {game.name},", key, _keys(game) | _keys(learner))
+        mistake = unknown(f"parameter of {learner.name}", key, _keys(game) | _keys(learner))
+        raise InputError(f"{mistake} (its setting is {game.name}; else leave {key} out)")
+    if "gamma" in _keys(game) - keys:  # a discount is never guessed
+        raise InputError(f"{learner.name} is a learner for {game.name}; give gamma")
     return game
 
 

@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
 from importlib.util import resolve_name
+from pathlib import PurePath
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, TypeVar
 
@@ -29,7 +30,19 @@ from rlstruct.core.libraries import is_library, location
 
 # These read files in compiled code or in other processes, where we cannot see it.
 UNSEEN_READERS = frozenset(
-    {"cffi", "cv2", "duckdb", "h5py", "lmdb", "multiprocessing", "netCDF4", "polars", "pyarrow", "safetensors"}
+    {
+        "cffi",
+        "ctypes",
+        "cv2",
+        "duckdb",
+        "h5py",
+        "lmdb",
+        "multiprocessing",
+        "netCDF4",
+        "polars",
+        "pyarrow",
+        "safetensors",
+    }
     | {"tables", "xarray", "concurrent.futures.process"}
 )
 _PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes, range, type(...), type(NotImplemented)})
@@ -45,7 +58,7 @@ class Snapshot:
         self.modules: dict[ModuleType, set[str]] = {}  # her modules, and the names that are used of each
         self.imported: set[ModuleType] = set()  # those of them that a function imports when it is called
         self.files: set[str] = set()  # as her functions name them
-        self.words: set[str] = set()  # the text that the code holds, which may name environment variables
+        self.words: set[str] = set()  # the text that the code holds, which may name variables, files or columns
         self.kernels: list[Any] = []  # her compiled functions, each after those that it calls
         self.doubts: list[str] = []  # ways in which it reads what nobody can see
         self.gaps: list[str] = []  # ways in which it reads this process's memory that the digest leaves out
@@ -64,7 +77,7 @@ class Snapshot:
 
     def _of(self, value: Any) -> bytes:
         if type(value) in _PLAIN:
-            if type(value) is str and len(value) < 100:
+            if type(value) is str and len(value) < 300:
                 self.words.add(value)
                 if re.fullmatch(r"[\w.]+:\w+", value) and (module := value.partition(":")[0]) in sys.modules:
                     return _hash(value.encode(), *map(self._of, self._import({}, module)))  # an entry point
@@ -200,6 +213,7 @@ class Snapshot:
         elif isinstance(value, TypeVar) or _is_output(value):
             return
         else:
+            self.words.update([str(value)] if isinstance(value, PurePath) else ())
             reducer = Pickler.dispatch_table.get(type(value)) or copyreg.dispatch_table.get(type(value))
             try:
                 reduced = reducer(value) if reducer else value.__reduce_ex__(4)

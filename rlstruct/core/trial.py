@@ -52,6 +52,7 @@ class Code:
     libraries: frozenset[str] = frozenset()
     installation: str = ""  # a hash of their versions
     files: frozenset[str] = frozenset()  # the names of the user's files
+    named: frozenset[str] = frozenset()  # the files that it names, and that a library may read unseen
     doubts: tuple[str, ...] = ()  # why its results cannot be reused
     live: bool = False  # it comes from a script or a notebook
     snapshot: Any = None

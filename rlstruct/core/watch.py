@@ -9,7 +9,7 @@ import stat
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from types import FrameType
 from typing import Any
@@ -31,6 +31,7 @@ _DOUBTS = {
 _EVENTS = {"open", "exec", "os.listdir", "os.scandir", "os.mkdir", "os.utime", "sqlite3.connect", "ctypes.dlopen"}
 _EVENTS |= _DOUBTS.keys()
 _BOOKKEEPERS = ("importlib._", "_frozen_importlib", "zipimport", "linecache", "logging", "numba", "tempfile", "tqdm")
+_NO_INPUT = ("/proc/", "/sys/", "/dev/null", "/dev/urandom")
 _WORDS = {
     "variable": "the environment variable {}",
     "variables": "the list of environment variables",
@@ -53,9 +54,8 @@ def look(reading: str) -> str:
                 return digest(sorted(filter(_matters, os.environ)))
             case "file":
                 return file_digest(name) if stat.S_ISREG(os.stat(name).st_mode) else CHANGED
-            case "entry":
-                found = os.stat(name)
-                return "folder" if stat.S_ISDIR(found.st_mode) else f"{found.st_size} bytes"
+            case "entry":  # a library that asks after a file may go on to read it in compiled code
+                return file_digest(name) if stat.S_ISREG(os.stat(name).st_mode) else "present"
             case "folder":
                 return digest(sorted(set(os.listdir(name)) - {"__pycache__"}))
             case "cwd":
@@ -106,29 +106,37 @@ class Watch:
     def __init__(self) -> None:
         self.readings: dict[str, Readings] = {}
         self.executed: Readings = {}  # the user's source files that were run, with their hashes
-        self._made: set[str] = set()  # files that the code wrote from their start, so that they are no input
-        self._touched: set[str] = set()
+        self._written: set[str] = set()
+        self._made: set[str] = set()  # files that the code wrote from their start, so that they were no input
+        self._read_back: set[str] = set()
         self._others: set[int | None] = set()
         self._known: set[str] = set()
         self._latest: Readings = {}
 
     @contextmanager
-    def on(self, known: Iterable[str | os.PathLike[str]] = ()) -> Iterator[Readings]:
-        """Gives the readings of this spell alone. The `known` files are in the key already."""
+    def on(self, known: Iterable[str | os.PathLike[str]] = (), named: Iterable[str] = ()) -> Iterator[Readings]:
+        """Gives the readings of this spell alone.
+
+        The `known` files are in the key already. The `named` ones count as read, unless they are written.
+        """
         _listen()
         self._known = set(map(os.path.abspath, known))
-        self._latest, self._others = {}, {thread.ident for thread in threading.enumerate()} - {threading.get_ident()}
-        usual = Watch.current, type(os.environ), os.stat, os.getcwd
-        Watch.current = self
-        if usual[0] is None:
-            os.environ.__class__, os.stat, os.getcwd = _WatchedEnvironment, _stat, _getcwd
-        try:
+        self._others = {thread.ident for thread in threading.enumerate()} - {threading.get_ident()}
+        self._latest = {f"entry:{path}": look(f"entry:{path}") for path in named}
+        with ExitStack() as stack:
+            if Watch.current is None:
+                stack.enter_context(_announcing())
+            stack.callback(setattr, Watch, "current", Watch.current)
+            Watch.current = self
             yield self._latest
-        finally:
-            Watch.current, os.environ.__class__, os.stat, os.getcwd = usual
-            for readings in (self._latest, *self.readings.values()):
-                for path in self._touched:  # asking whether a log exists, before writing it, is no input either
-                    readings.pop(f"entry:{path}", None)
+        for readings in (self._latest, *self.readings.values()):
+            for name in [name for name in readings if name.startswith("entry:")]:
+                # Asking whether a log exists, before writing it, is no input. A cache that is read back is one.
+                if (path := os.path.abspath(name.removeprefix("entry:"))) in self._written:
+                    del readings[name]
+                    if path in self._read_back and os.path.exists(path):
+                        kept = name.replace("entry:", "file:", 1)
+                        readings[kept] = look(kept)
 
     def see(self, event: str, target: Any = "", *details: Any) -> None:
         if aside.depth or threading.get_ident() in self._others:
@@ -137,44 +145,40 @@ class Watch:
             if event == "exec":
                 if not is_library(file := getattr(target, "co_filename", "<frozen>")) and os.path.isfile(file):
                     self.executed[os.path.realpath(file)] = file_digest(file)
-            elif (reader := _reader(sys._getframe(2))) is not None:
-                for name in self._readings_of(event, target, details):
-                    found = {name: look(name)}
-                    merge(self._latest, found)
-                    merge(self.readings.setdefault(reader, {}), found)
+            elif not self._only_writes(event, target, details) and (reader := _reader(sys._getframe(2))) is not None:
+                found = {name: look(name) for name in self._readings_of(event, target)}
+                merge(self._latest, found)
+                merge(self.readings.setdefault(reader, {}), found)
 
-    def _readings_of(self, event: str, target: Any, details: tuple[Any, ...]) -> list[str]:
+    def _only_writes(self, event: str, target: Any, details: tuple[Any, ...]) -> bool:
+        flags = details[1] if event == "open" else os.O_WRONLY * (event in ("os.mkdir", "os.utime"))
+        if not flags & (os.O_WRONLY | os.O_RDWR) or isinstance(target, int):
+            return False
+        self._written.add(path := os.path.abspath(os.fsdecode(target)))
+        if flags & (os.O_TRUNC | os.O_EXCL):
+            self._made.add(path)
+        return bool(flags & os.O_WRONLY)
+
+    def _readings_of(self, event: str, target: Any) -> list[str]:
         if event in _DOUBTS:
             return [f"doubt:{_DOUBTS[event]}"]
         if event in ("variable", "variables", "cwd"):
             return [f"{event}:{target}"] * _matters(target)
-        if isinstance(target, int):  # a file that is open already
+        if not isinstance(target, str | bytes | os.PathLike | None):  # a file that is open already
             return []
         path = os.fsdecode(target or ".")
-        if (
-            (whole := os.path.abspath(path)) in self._known
-            or is_library(whole)
-            or path.startswith(("/proc/", "/sys/", "/dev/null", "/dev/urandom"))
-        ):
+        whole = os.path.abspath(path)
+        if whole in self._known or whole.startswith(_NO_INPUT) or is_library(whole):
             return []
-        if event in ("os.mkdir", "os.utime") or (event == "open" and details[1] & (os.O_WRONLY | os.O_RDWR)):
-            self._touched.add(path)
-            if event != "os.utime" and not (event == "open" and _keeps_content(path, details[1])):
-                self._made.update([path] if event == "open" or not os.path.exists(path) else [])
-            if event != "open" or details[1] & os.O_WRONLY:
-                return []
-        if path in self._made or os.path.dirname(path) in self._made:
+        if event == "entry":
+            return [f"entry:{path}"]
+        if whole in self._made:
+            self._read_back.add(whole)
             return []
         if event == "sqlite3.connect":
             path = path.removeprefix("file:").partition("?")[0]
             return [f"file:{path}", f"file:{path}-wal"]
-        if event in ("os.listdir", "os.scandir") or (event != "entry" and os.path.isdir(path)):
-            return [f"folder:{path}"]
-        return [f"{'entry' if event == 'entry' else 'file'}:{path}"]
-
-
-def _keeps_content(path: str, flags: int) -> bool:
-    return not flags & (os.O_TRUNC | os.O_EXCL) and (bool(flags & os.O_APPEND) or os.path.exists(path))
+        return [f"folder:{path}" if os.path.isdir(path) else f"file:{path}"]
 
 
 def _matters(variable: str) -> bool:
@@ -206,29 +210,33 @@ def _listen() -> None:
     sys.addaudithook(hook)
 
 
-# Python announces none of the following, so they stand in for the usual ones while a watch is on.
+@contextmanager
+def _announcing() -> Iterator[None]:
+    """Python has no audit event for these, so we stand in for them while a watch is on."""
+    asking = [(os, "stat"), (os, "access"), (os.path, "exists"), (os.path, "isfile"), (os.path, "isdir")]
+    stand_ins: list[tuple[Any, str, Any]] = [
+        (owner, name, _announced("entry", getattr(owner, name))) for owner, name in asking
+    ]
+    stand_ins += [(os, "getcwd", _announced("cwd", os.getcwd)), (os.environ, "__class__", _WatchedEnvironment)]
+    with ExitStack() as stack:
+        for owner, name, stand_in in stand_ins:
+            stack.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, stand_in)
+        yield
 
 
-def _announce(event: str, target: Any = "") -> None:
-    if Watch.current:
-        Watch.current.see(event, target)
+def _announced(event: str, usual: Callable[..., Any]) -> Callable[..., Any]:
+    def stand_in(*arguments: Any, **options: Any) -> Any:
+        if Watch.current:
+            Watch.current.see(event, *arguments[:1])
+        return usual(*arguments, **options)
+
+    return stand_in
 
 
 class _WatchedEnvironment(type(os.environ)):  # type: ignore[misc]
     def __getitem__(self, name: str) -> Any:
-        _announce("variable", name)
-        return super().__getitem__(name)
+        return _announced("variable", super().__getitem__)(name)
 
     def __iter__(self) -> Any:
-        _announce("variables")
-        return super().__iter__()
-
-
-def _stat(path: Any, *, usual: Any = os.stat, **options: Any) -> Any:
-    _announce("entry", path)
-    return usual(path, **options)
-
-
-def _getcwd(usual: Callable[[], str] = os.getcwd) -> str:
-    _announce("cwd")
-    return usual()
+        return _announced("variables", super().__iter__)()

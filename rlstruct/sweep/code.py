@@ -17,6 +17,8 @@ from rlstruct.core.snapshot import Snapshot
 from rlstruct.core.sources import sources_of
 from rlstruct.core.trial import Code
 
+_READ_IN_PYTHON = {"gymnasium", "numba", "numpy", "pandas", "rlstruct"}  # so a watch sees what these libraries read
+
 
 @cache
 def own_code(file: Path) -> str:
@@ -50,6 +52,7 @@ def code_of(component: Component, outside: object) -> Code:
         installation=installation,
         libraries=frozenset(libraries),
         files=frozenset(Path(file).name for file in (*snapshot.files, *map(str, files))),
+        named=frozenset(filter(os.path.isfile, snapshot.words if libraries - _READ_IN_PYTHON else ())),
         doubts=(*snapshot.doubts, *(snapshot.gaps if live else ())),
         live=live,
         snapshot=snapshot,

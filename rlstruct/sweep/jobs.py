@@ -87,9 +87,9 @@ class Player:
         cell = batch.cell
         data = {choice.params[name]: found for choice in cell.choices for name, found in choice.data.items()}
         watched = any(choice.code.installation for choice in cell.choices)
-        stamps = _stamps(data)
+        named, stamps = {file for choice in cell.choices for file in choice.code.named}, _stamps(data)
         with ExitStack() as stack:
-            readings = stack.enter_context(self._watch.on(known=data)) if watched else {}
+            readings = stack.enter_context(self._watch.on(data, named)) if watched else {}
             rows, note, failure = _trials(batch, deadline)
         played = len(rows) + (len(failure.seeds) if failure else 0)
         progress.trials += played
@@ -109,7 +109,9 @@ class Player:
         readings = dict(latest)
         for file in {"", *(file for choice in cell.choices for file in choice.code.files)}:
             merge(readings, self._watch.readings.get(file, {}))
-        merge(readings, {name: look(name) for name in readings if name.startswith("file:")})  # edited meanwhile?
+        merge(
+            readings, {name: look(name) for name in readings if name.startswith(("file:", "entry:"))}
+        )  # edited meanwhile?
         sent = {os.fspath(file): text for plugin in LOADED.values() for file, text in plugin.sources.files.items()}
         for file, found in self._watch.executed.items():
             if file not in sent or found != bytes_digest(sent[file]):

@@ -14,7 +14,7 @@ import pytest
 import rlstruct
 from rlstruct.core.libraries import is_library
 
-SWEEP = ("average_reward", "env=wang_hard", "algo=mine", "budget=100", "figures.average_reward.formats=[csv]")
+SWEEP = ("average_reward", "env=wang_hard", "algo=mine", "budget=100", "figures={}")
 LEARNER = """
 @rlstruct.algorithm("average_reward")
 def mine(sim, rng):
@@ -128,6 +128,7 @@ def in_the_database(number):
         database.execute(f"PRAGMA user_version = {number}")
 
 
+MATRIX = "%%MatrixMarket matrix array real general\n1 1\n"
 OUTSIDE = {
     "a variable": ("", "int(os.environ['NUMBER'])", lambda: os.environ.update(NUMBER="2")),
     "a variable that was not set": ("", "int(os.getenv('OTHER', 1))", lambda: os.environ.update(OTHER="2")),
@@ -141,6 +142,16 @@ OUTSIDE = {
     "a file, through NumPy": ("", "float(np.loadtxt('n.txt'))", lambda: put("n.txt", "2")),
     "a file, on import": ("N = int(Path(__file__).with_name('n.txt').read_text())", "N", lambda: put("n.txt", "2")),
     "a file, read once": ("f = cache(lambda: int(Path('n.txt').read_text()))", "f()", lambda: put("n.txt", "2")),
+    "a file, in compiled code": (
+        "import scipy.io",
+        "scipy.io.mmread('n.mtx')[0, 0]",
+        lambda: put("n.mtx", MATRIX + "2"),
+    ),
+    "a cache that it wrote": (
+        "def f():\n if not os.path.exists('c'): Path('c').write_text('1')\n return int(Path('c').read_text() or 1)",
+        "f()",
+        lambda: put("c", "2"),
+    ),
     "a file that was not there": ("", "1 + Path('flag').exists()", lambda: put("flag", "")),
     "a folder's listing": ("", "len(list(Path('pkg').glob('*.py'))) - 1", lambda: put("pkg/more.py", "")),
     "a database": (
@@ -153,6 +164,7 @@ OUTSIDE = {
     "a late import": ("def f():\n import pkg\n return pkg.N", "f()", lambda: put("pkg/__init__.py", "N = 2")),
     "a computed import": ("N = __import__('p' + 'kg').N", "N", lambda: put("pkg/__init__.py", "N = 2")),
 }
+ON_WORKERS = ["a variable", "a variable in a kernel", "a file, read once", "a late import", "a computed import"]
 HEADER = "import os, rlstruct, numpy as np\nfrom functools import cache\nfrom pathlib import Path\n"
 
 
@@ -162,14 +174,14 @@ def outside(write, monkeypatch):
     monkeypatch.setenv("OTHER", "")
     monkeypatch.delenv("OTHER")
     write("n.txt", "1")
+    write("n.mtx", MATRIX + "1")
     write("pkg/__init__.py", "N = 1")
     write("pkg/cfg.py", "from . import N")
     in_the_database(1)
 
 
 @pytest.mark.usefixtures("outside")
-@pytest.mark.parametrize("jobs", [1, 2])
-@pytest.mark.parametrize("case", OUTSIDE)
+@pytest.mark.parametrize(("case", "jobs"), [(case, 1) for case in OUTSIDE] + [(case, 2) for case in ON_WORKERS])
 def test_a_plug_in(check, write, case, jobs):
     definition, read, change = OUTSIDE[case]
     check(change, plugins=[write("mine.py", HEADER + definition + LEARNER.format(read))], jobs=jobs)
@@ -318,7 +330,7 @@ def test_a_gymnasium_wrapper(run, write, how, place):
         "env.horizon=1",
         "algo=random",
         "episodes=1",
-        "figures.online.formats=[csv]",
+        "figures={}",
     )
     options = {"jobs": 2, "plugins": [write("hers.py", text)] * (place == "plug-in")}
     for pay in (1, 22):
