@@ -31,16 +31,19 @@ def draw(axes: Axes, rows: pd.DataFrame, panel: Panel, context: Context) -> None
     parts = [(at, curve_of(part, panel)) for at, part in groups(rows, by)]
     log_y = panel.yscale == "log" and any((curve.y > 0).any() for _, curve in parts)
     axes.set_yscale("log" if log_y else "linear")
+    visible, limits = _visible(parts, log_y)
     if named:
-        _dots(axes, parts, panel, context, log_y)
+        _dots(axes, parts, panel, context, log_y, visible)
     else:
         log_x = panel.xscale == "log" and all((curve.x > 0).all() for _, curve in parts)
         axes.set_xscale("log" if log_x else "linear")
         if not log_x and all(curve.x.dtype.kind == "i" for _, curve in parts):
             axes.locator_params(axis="x", integer=True)
-        _lines(axes, parts, panel, context, log_y)
+        _lines(axes, parts, panel, context, log_y, visible)
     for number, guide in enumerate(panel.guides):
         _guide(axes, guide, parts, LINES[1 + number % 3])
+    if limits != (None, None):
+        axes.set_ylim(*limits)
     quantity = f"{context.axis(panel.reach.by)} needed" if panel.reach else _quantity(panel, context)
     xlabel = context.axis(x or "") if panel.xlabel is None else panel.xlabel
     ylabel = quantity if panel.ylabel is None else panel.ylabel
@@ -62,6 +65,7 @@ def _splits(rows: pd.DataFrame, key: str) -> bool:
     return bool((column(rows, key).groupby(rows["algo"], dropna=False).nunique(dropna=False) > 1).any())
 
 
+Limits = tuple[float | None, float | None]
 Parts = list[tuple[dict[str, Any], Curve]]
 
 
@@ -74,28 +78,29 @@ def _pens(parts: Parts, context: Context) -> list[dict[str, Any]]:
     return pens
 
 
-def _visible(parts: Parts, log_y: bool) -> list[Floats]:
-    """Each curve's y, low and high. An open end, or one that would flatten the curves, stops at the panel's edge."""
+def _visible(parts: Parts, log_y: bool) -> tuple[list[Floats], Limits]:
+    """Each curve's y, low and high. An end that is open, or far enough to flatten the curves, is cut at the limits."""
     found = []
     for _, curve in parts:
         shown = np.isfinite(curve.y) & ((curve.y > 0) | (not log_y))
         found.append(np.where(shown, [curve.y, *interval(curve.draws)], np.nan))
-    everything = np.hstack(found)
-    if np.isnan(everything[0]).all():
-        return found
+    if not np.isfinite(everything := np.hstack([np.empty((3, 0)), *found])).any():
+        return found, (None, None)
     with np.errstate(all="ignore"):
         y, low, high = np.log(np.maximum(everything, 0)) if log_y else everything
-    span = max(
-        np.nanmax(y) - np.nanmin(y), 1.5 if log_y else np.nanmedian(np.r_[0, (high - low)[np.isfinite(high - low)]])
-    )
-    floor, ceiling = np.nanmin(y) - FARTHEST * span, np.nanmax(y) + FARTHEST * span
-    limits = (np.exp(floor), np.exp(ceiling)) if log_y else (floor, ceiling)
-    return [np.clip(one, *limits) for one in found]
+        usual_width = 2.0 if log_y else 2 * np.median(np.append((high - low)[np.isfinite(high - low)], 0))
+    room = FARTHEST * max(np.nanmax(y) - np.nanmin(y), usual_width) or 1.0
+    floor, ceiling = np.nanmin(y) - room, np.nanmax(y) + room
+    bottom, top = np.exp([floor, ceiling]) if log_y else (floor, ceiling)
+    limits = bottom if (low < floor).any() else None, top if (high > ceiling).any() else None
+    return [np.clip(one, bottom, top) for one in found], limits
 
 
 def _label(at: dict[str, Any], curve: Curve, panel: Panel, context: Context, log_y: bool) -> str:
     label = context.describe(at)
     note = fits.left_out(curve) if log_y or not np.isfinite(curve.y).all() else ""
+    if not len(curve.x):
+        note = "no point"
     if panel.fit and len(curve.x) > 1 and curve.x.dtype.kind in "if":
         slope = fits.slope(curve)
         low, high = slope.bounds
@@ -106,8 +111,7 @@ def _label(at: dict[str, Any], curve: Curve, panel: Panel, context: Context, log
     return plain(f"{label} ({note})" if note else label)
 
 
-def _lines(axes: Axes, parts: Parts, panel: Panel, context: Context, log_y: bool) -> None:
-    visible = _visible(parts, log_y)
+def _lines(axes: Axes, parts: Parts, panel: Panel, context: Context, log_y: bool, visible: list[Floats]) -> None:
     for number, ((at, curve), pen) in enumerate(zip(parts, _pens(parts, context), strict=True)):
         y, low, high = visible[number]
         every = (0.02 * number, 0.15) if len(y) > 15 and np.isfinite(y).sum() > 15 else None
@@ -115,10 +119,9 @@ def _lines(axes: Axes, parts: Parts, panel: Panel, context: Context, log_y: bool
         axes.fill_between(curve.x, low, high, color=pen["color"], alpha=0.18, linewidth=0)
 
 
-def _dots(axes: Axes, parts: Parts, panel: Panel, context: Context, log_y: bool) -> None:
+def _dots(axes: Axes, parts: Parts, panel: Panel, context: Context, log_y: bool, visible: list[Floats]) -> None:
     """Against names, there is no line to draw: each value is a dot with its interval."""
     names = list(dict.fromkeys(name for _, curve in parts for name in curve.x))
-    visible = _visible(parts, log_y)
     for number, ((at, curve), pen) in enumerate(zip(parts, _pens(parts, context), strict=True)):
         shift = 0.6 * ((number + 0.5) / len(parts) - 0.5)
         label = _label(at, curve, panel, context, log_y)
