@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from rlstruct import InputError, evaluate_average, solve_average
+from rlstruct import FiniteMDP, InputError, evaluate_average, solve_average
+from rlstruct.envs.finite.gap_copies import gap_copies
 from rlstruct.envs.finite.garnet import garnet
 from rlstruct.envs.finite.jin_sidford_hard import jin_sidford_hard
 from rlstruct.envs.finite.queue import queue
@@ -87,6 +88,7 @@ def test_garnet_has_its_branching_and_favours_no_successor(states, branching):
         (["env=garnet", "env.branching=21"], "cannot exceed"),
         (["env=garnet", "env.states=1e9"], "the limit is"),
         (["env=queue", "env.states=1e9"], "the limit is"),
+        (["env=gap_copies", "env.copies=1e5"], "the limit is"),
         (["env=queue", "env.arrival=0.6"], "env.arrival"),
         (["env=jin_sidford_hard", "env.decisions=1e5"], "the limit is"),
     ],
@@ -94,3 +96,28 @@ def test_garnet_has_its_branching_and_favours_no_successor(states, branching):
 def test_misfits_are_refused(run, overrides, message):
     with pytest.raises(InputError, match=message):
         run("average_reward", *overrides)
+
+
+@pytest.mark.parametrize("stay", [1, 3, 63])
+def test_stay_moves_only_the_stationary_distribution_of_wang_gap(stay):
+    mdp = wang_gap(t_minorize=2, gap=0.1, stay=stay)
+    assert [evaluate_average(mdp, np.array([action, 0]))[0] for action in (0, 1)] == pytest.approx([0.5, 0.6])
+    assert minorization_time(mdp).value == pytest.approx(2)
+    idle = FiniteMDP(mdp.P, [[0, 0], [1, 1]])
+    assert evaluate_average(idle, np.array([1, 0]))[0] == pytest.approx(1 / (1 + stay))
+
+
+@pytest.mark.parametrize(("copies", "actions"), [(1, 2), (3, 5), (40, 2)])
+def test_the_wrong_actions_of_gap_copies_cost_the_gap(copies, actions):
+    mdp = gap_copies(copies=copies, actions=actions, t_switch=7, gap=0.1)
+    assert mdp.r.shape == (2 * copies, actions)
+    gains = [evaluate_average(mdp, np.full(2 * copies, action))[0] for action in range(actions)]
+    assert gains == pytest.approx([0.5] * (actions - 1) + [0.6])
+
+
+@pytest.mark.parametrize("t_copy", [4, 64])
+@pytest.mark.parametrize("t_switch", [1e3, 1e5])
+def test_gap_copies_has_its_span_apart_from_its_mixing_time(t_copy, t_switch):
+    mdp = gap_copies(t_copy=t_copy, t_switch=t_switch, gap=0.01)
+    assert np.ptp(solve_average(mdp).bias) == pytest.approx(0.765 * t_copy)
+    assert mixing_time(mdp).value == pytest.approx(np.log(2) * t_switch, rel=0.01)

@@ -1,0 +1,1 @@
+label: Copies of the gap instance
