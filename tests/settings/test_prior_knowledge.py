@@ -24,7 +24,7 @@ def test_each_quantity_is_named_and_a_given_number_is_neither_exact_nor_estimate
 
 
 def test_a_learner_that_is_told_nothing_has_empty_cells(run):
-    assert told(run("average_reward", "env=wang_hard", "algo=plug_in,pi_learning", *QUIET)) == [
+    assert told(run("average_reward", "env=wang_hard", "algo=plug_in,pi_learning_theory", *QUIET)) == [
         [-1, -1, -1],
         [7, 1, "t_mix"],
     ]
@@ -51,7 +51,7 @@ def test_the_bias_span_is_seen_to_stand_in_where_a_policy_never_mixes(run):
     def corridor():  # stay, or step right; only the last state pays
         return FiniteMDP([np.eye(4)[[s, min(s + 1, 3)]] for s in range(4)], [[0, 0]] * 3 + [[50, 50]])
 
-    table = run("average_reward", "env=corridor", "algo=wbg,pi_learning,zurek_chen", *QUIET)
+    table = run("average_reward", "env=corridor", "algo=wbg,pi_learning_theory,zurek_chen", *QUIET)
     assert told(table) == [[pytest.approx(3), exact, "bias_span"] for exact in (0, 0, 1)]
 
 

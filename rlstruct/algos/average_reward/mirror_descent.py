@@ -5,15 +5,18 @@ over the N pairs. With M = 2 t_mix and accuracy eps, it takes T iterations of tw
 
     step_h = eps / 8,    step_mu = eps / (36 (M^2 + 1) N),    T = 8 ln N / (eps step_mu),    |h| <= 2 M.
 
-Departures: rewards are moved onto [0, 1], and given a budget, the equation for T is solved for eps.
+Departures:
+- Rewards are moved onto [0, 1]. Given a budget, the equation for T is solved for eps.
+- The preset mirror_descent_theory has the constants above. The preset mirror_descent is tuned: it is told the bias span
+  for t_mix, and scales the two steps separately.
 """
 
 import math
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from annotated_types import Le
 
+from rlstruct.algos.average_reward.shared.step_scale import StepScale
 from rlstruct.algos.average_reward.shared.sum_tree import add_up, draw_index, set_weight, sum_tree
 from rlstruct.core.arrays import Floats, Ints
 from rlstruct.core.kernels import lean
@@ -41,19 +44,22 @@ class MirrorDescentIterate(NamedTuple):
     box: float
 
 
-@algorithm("average_reward", fidelity="reconstructed; we could not open the paper")
+@algorithm("average_reward", fidelity="reconstructed")
 def mirror_descent(
     sim: Simulator,
     rng: np.random.Generator,
     *,
     mixing: MixingTime = "t_mix",
     epsilon: Positive | None = None,
-    step_scale: Annotated[Positive, Le(1e6)] = 1,
+    step_scale: StepScale = 1,
+    primal_scale: StepScale = 1,
+    dual_scale: StepScale = 1,
 ) -> Answer:
     """Stochastic mirror descent (Jin and Sidford 2020): two samples an iteration, and a randomised policy.
 
-    It is told the mixing time. It spends the budget; or, given `epsilon`, draws as many samples as the theory
-    asks for. `step_scale` multiplies both step sizes.
+    It is told `mixing`. It spends the budget; or, given `epsilon`, draws as many samples as the theory asks for.
+    `primal_scale` multiplies the step in h, `dual_scale` the step in mu, and `step_scale` both. The theory's guarantee
+    needs all three to be 1.
     """
     t_mix = float(mixing)
     effort = 8 * math.log(max(sim.pairs, 2)) * 36 * (4 * t_mix**2 + 1) * sim.pairs  # T eps^2
@@ -62,14 +68,14 @@ def mirror_descent(
         iterations = sim.remaining // 2
     else:
         iterations = math.ceil(min(math.sqrt(effort) * sim.reward_span / epsilon, MOST_SAMPLES) ** 2)
-    memory = start(sim, t_mix, step_scale * math.sqrt(effort / max(iterations, 1)))
+    memory = start(sim, t_mix, step_scale * math.sqrt(effort / max(iterations, 1)), primal_scale, dual_scale)
     sim.interact(step, memory, memory.allowed[rng.integers(sim.pairs)], 2 * iterations)
     _catch_up(memory.mu, memory.total, memory.summed_to)
     total = (memory.total + SMALLEST_WEIGHT).reshape(sim.rewards.shape) * sim.allowed
     return Answer(total / total.sum(axis=1, keepdims=True))
 
 
-def start(sim: Simulator, t_mix: float, eps: float) -> MirrorDescentIterate:
+def start(sim: Simulator, t_mix: float, eps: float, primal_scale: float, dual_scale: float) -> MirrorDescentIterate:
     size = sim.rewards.size
     return MirrorDescentIterate(
         sim.unit_rewards.ravel(),
@@ -79,8 +85,8 @@ def start(sim: Simulator, t_mix: float, eps: float) -> MirrorDescentIterate:
         np.zeros(size),
         np.zeros(size + 1),
         np.array([-1, -1]),
-        eps / 8,
-        eps / (36 * (4 * t_mix**2 + 1)),
+        primal_scale * eps / 8,
+        dual_scale * eps / (36 * (4 * t_mix**2 + 1)),
         4 * t_mix,
     )
 

@@ -40,7 +40,8 @@ def surprise(hits, chances):
     return np.abs((hits - chances.sum(axis=0)) / np.sqrt((chances * (1 - chances)).sum(axis=0) + 1)).max()
 
 
-def test_pi_learning_follows_its_rule():
+@pytest.mark.parametrize(("primal", "dual", "least_offset"), [(1, 1, False), (0.5, 2, True)])
+def test_pi_learning_follows_its_rule(primal, dual, least_offset):
     """One step at a time, since dividing by mu makes rounding errors grow along a run."""
 
     def look(memory):
@@ -48,36 +49,39 @@ def test_pi_learning_follows_its_rule():
         return memory.weights[3:, None] / memory.weights[1] * memory.policy, memory.h.copy()
 
     T, t, floor = 2000, 0.1, 1 / (3 * 1.25)
-    policy, draws, seen = recorded(pi_learning.pi_learning, T, look, mixing=t, tau=1.25**2)
+    tuning = {"primal_scale": primal, "dual_scale": dual, "least_offset": least_offset}
+    policy, draws, seen = recorded(pi_learning.pi_learning, T, look, mixing=t, tau=1.25**2, **tuning)
     mus, hs = map(np.array, zip(*seen, strict=True))
     beta, hits = math.sqrt(math.log(6) / (12 * T)) / t, np.zeros((3, 2))
     for k, (s, a, following) in enumerate(draws[:-1]):
         mu, h = mus[k].copy(), hs[k]
         hits[s, a] += 1
-        mu[s, a] *= math.exp(beta * (UNIT[s, a] + h[following] - h[s] - 4 * t - 1) / mu[s, a])
+        M = 1 + (np.ptp(hs[: k + 1]) if least_offset else 4 * t)
+        mu[s, a] *= math.exp(dual * beta * (UNIT[s, a] + h[following] - h[s] - M) / mu[s, a])
         w = mu.sum(axis=1)
         c = brentq(lambda c, w=w: np.maximum(floor, c * w).sum() - 1, 0, 100, xtol=1e-15)
         assert np.allclose(mus[k + 1], mu * (np.maximum(floor, c * w) / w)[:, None], rtol=0, atol=1e-12)
-        h = h + 3 * t**2 * beta * (np.eye(3)[s] - np.eye(3)[following])
+        h = h + primal * 3 * t**2 * beta * (np.eye(3)[s] - np.eye(3)[following])
         assert np.allclose(hs[k + 1], np.clip(h, -2 * t, 2 * t), rtol=0, atol=1e-12)
     assert (mus.sum(axis=2).min(), np.abs(hs).max()) == pytest.approx((floor, 2 * t))  # both limits were met
     assert policy == pytest.approx((mus / mus.sum(axis=2, keepdims=True)).mean(axis=0))
     assert surprise(hits, mus[:-1]) < 4
 
 
-@pytest.mark.parametrize("scale", [1, 10])
-def test_mirror_descent_follows_its_rule(scale):
+@pytest.mark.parametrize(("scale", "primal", "dual"), [(1, 1, 1), (10, 1, 1), (1, 0.1, 5)])
+def test_mirror_descent_follows_its_rule(scale, primal, dual):
     T, M = 2000, 0.4
-    policy, draws, _ = recorded(mirror_descent.mirror_descent, 2 * T + 1, mixing=M / 2, step_scale=scale)
+    tuning = {"step_scale": scale, "primal_scale": primal, "dual_scale": dual}
+    policy, draws, _ = recorded(mirror_descent.mirror_descent, 2 * T + 1, mixing=M / 2, **tuning)
     eps = scale * math.sqrt(8 * math.log(6) * 36 * (M**2 + 1) * 6 / T)
     mu, h, hits, chances = np.full((3, 2), 1 / 6), np.zeros(3), np.zeros((2, 3, 2)), []
     for (s, a, s_next), (u, b, u_next) in zip(draws[::2], draws[1::2], strict=True):
         hits[0, s, a] += 1
         hits[1, u, b] += 1
         chances.append([mu.copy(), np.full((3, 2), 1 / 6)])
-        mu[u, b] *= math.exp(eps / (36 * (M**2 + 1)) * (UNIT[u, b] + h[u_next] - h[u]))
+        mu[u, b] *= math.exp(dual * eps / (36 * (M**2 + 1)) * (UNIT[u, b] + h[u_next] - h[u]))
         mu /= mu.sum()
-        h = np.clip(h + eps / 8 * (np.eye(3)[s] - np.eye(3)[s_next]), -2 * M, 2 * M)
+        h = np.clip(h + primal * eps / 8 * (np.eye(3)[s] - np.eye(3)[s_next]), -2 * M, 2 * M)
     total = np.sum(chances, axis=0)[0]
     assert policy == pytest.approx(total / total.sum(axis=1, keepdims=True), abs=1e-8)
     assert surprise(hits, chances) < 4
@@ -85,7 +89,7 @@ def test_mirror_descent_follows_its_rule(scale):
 
 def test_mirror_descent_meets_an_accuracy_with_the_samples_that_theory_asks():
     mdp = wang_gap(t_minorize=1, gap=0.16)
-    result = learn("mirror_descent", mdp, epsilon=0.1)
+    result = learn("mirror_descent_theory", mdp, epsilon=0.1)
     assert result.samples == 2 * math.ceil(8 * math.log(4) * 36 * 5 * 4 / 0.1**2)
     assert evaluate_average(mdp, result.policy)[0] > 0.66 - 0.02
 
@@ -154,7 +158,7 @@ def test_halpern_gives_up_where_gains_differ_by_state():
 def test_the_primal_dual_methods_solve_a_garnet(algo):
     mdp = garnet(np.random.default_rng(0), states=5, actions=3, branching=5)
     best = solve_average(mdp).gain[0]
-    loss = best - evaluate_average(mdp, learn(algo, mdp, budget=2e6, mixing=1).policy)[0]
+    loss = best - evaluate_average(mdp, learn(algo, mdp, budget=2e5).policy)[0]
     assert loss < (best - evaluate_average(mdp, np.full((5, 3), 1 / 3))[0]) / 4
 
 
