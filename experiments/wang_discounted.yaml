@@ -1,31 +1,43 @@
 title: "The poster's discounted rate: samples grow as t / ((1 - gamma)^2 eps^2)"
 about: >
-  The samples that PMBP needs to bring its mean value-estimate error down to eps on the hard instance,
-  against each factor in turn. The rate holds while the horizon 1 / (1 - gamma) is well above t.
+  The samples that PMBP needs to bring its mean policy loss down to eps, against each factor in turn. The instance is
+  wang_gap, set so that the wrong action loses about `cost` in value. Against eps, pilots find the cost that is worst
+  for the method. Against the other factors the cost is 1, and the target is to be wrong in one run of ten.
+  The rate holds while the horizon 1 / (1 - gamma) is well above t.
 sweep:
   setting: discounted
-  env: wang_hard
+  env: wang_gap
   algo: pmbp
   env.t_minorize: 10
   horizon: 10000
   gamma: = 1 - 1 / horizon
-  budget: logspace(1e6, 1e14, 9)
+  cost: 1
+  env.gap: = 1 / (6 + 8 * (horizon - 1) / env.t_minorize) + cost / horizon  # the first term makes the actions tie
+  budget: logspace(1e6, 1e12, 13)
   seeds: 300
 cases:
-  accuracy: {}
+  accuracy: {budget: "logspace(1e6, 1e12, 7)", seeds: 600}
   horizon: {horizon: "logspace(1e3, 1e5, 5)"}
-  mixing: {env.t_minorize: [2, 5, 10, 20, 50, 100]}
+  mixing: {env.t_minorize: [4, 10, 25, 60, 150]}
+select:
+  - where: {case: accuracy}
+    over: {cost: "logspace(100, 6.103515625e-3, 29)"}
+    pick: highest
+    by: policy_loss
+    seeds: 200
+    screen: {seeds: 30, keep: 5}
 figures:
   wang_discounted:
-    y: value_error
+    y: policy_loss
     ylabel: Samples needed
-    reach: {target: 1}
+    reach: {target: 0.1}
+    by: [algo]
     fit: true
     panels:
       - where: {case: accuracy}
         x: target
-        reach: &targets {target: [0.03, 0.1, 0.3, 1, 3, 10]}
-        xlabel: Value-estimate error ε
+        reach: &targets {target: [0.01, 0.03, 0.1, 0.3, 1, 3]}
+        xlabel: Policy loss ε
         guides: [{slope: -2, label: "predicted: slope −2"}]
       - where: {case: horizon}
         x: horizon
@@ -36,25 +48,31 @@ figures:
         guides: [{slope: 1, label: "predicted: slope 1"}]
 claims:
   accuracy_exponent: &rate
-    says: The samples needed grow as 1 / eps^2.
+    says: The samples needed grow as 1 / eps^2, give or take 0.3 in the exponent for hidden logarithms.
     source: Poster, discounted MDPs
     statistic: slope
-    where: {algo: pmbp, case: accuracy}
+    where: {case: accuracy}
     x: target
-    y: value_error
+    y: policy_loss
     reach: *targets
+    nominal: -2
+    claimed: [-2.3, -1.7]
     band: [-2.1, -1.9]
   horizon_exponent:
     <<: *rate
-    says: They grow as 1 / (1 - gamma)^2, not as the cube that holds without mixing.
-    where: {algo: pmbp, case: horizon}
+    says: They grow as 1 / (1 - gamma)^2, give or take 0.3, and not as the cube that holds without mixing.
+    where: {case: horizon}
     x: horizon
-    reach: {target: 1}
+    reach: {target: 0.1}
+    nominal: 2
+    claimed: [1.7, 2.3]
     band: [1.9, 2.1]
   mixing_exponent:
     <<: *rate
-    says: They grow linearly in the minorization time.
-    where: {algo: pmbp, case: mixing}
+    says: They grow linearly in the minorization time, give or take 0.3.
+    where: {case: mixing}
     x: env.t_minorize
-    reach: {target: 1}
+    reach: {target: 0.1}
+    nominal: 1
+    claimed: [0.7, 1.3]
     band: [0.9, 1.1]

@@ -30,27 +30,33 @@ figures:
       - {slope: -0.3333, beside: jin_sidford, label: "predicted for ε⁻³: slope −1/3"}
 claims:
   wbg_slope: &wbg
-    says: The worst-case policy loss falls as the inverse square root of the samples.
+    says: The worst-case policy loss falls as the inverse square root of the samples, give or take 0.05 in the slope.
     source: Poster, Table 1
     statistic: slope
     x: budget
     y: policy_loss
     where: {algo: wbg}
+    nominal: -0.5
+    claimed: [-0.55, -0.45]
     band: [-0.52, -0.48]
   jin_sidford_slope:
     <<: *wbg
-    says: Jin and Sidford's falls only as the inverse cube root.
+    says: Jin and Sidford's falls only as the inverse cube root, give or take 0.05.
     where: {algo: jin_sidford}
+    nominal: -0.3333
+    claimed: [-0.3833, -0.2833]
     band: [-0.345, -0.315]
   plug_in_slope:
     <<: *wbg
-    says: The plug-in method, which is told nothing, has the optimal rate too.
+    says: The plug-in method, which is told nothing, has the optimal rate too, give or take 0.05.
     source: Zurek and Chen, arXiv 2410.07616
     where: {algo: plug_in}
   wbg_over_plug_in:
-    <<: *wbg
     says: At equal samples, the reduction loses about 1.4 times as much as the plug-in method.
     source: Our finding
     statistic: ratio
+    x: budget
+    y: policy_loss
+    where: {algo: wbg}
     versus: {algo: plug_in}
     band: [1.25, 1.55]

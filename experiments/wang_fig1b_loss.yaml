@@ -30,11 +30,19 @@ figures:
     labels: {wbg: WBG}
     guides: [{slope: 0, label: "predicted: slope 0"}]
 claims:
-  slope:
-    says: With samples in proportion to t, the worst-case policy loss does not depend on t.
-    source: Poster, Figure 1b
+  slope: &flat
+    says: With samples in proportion to t, the worst-case policy loss does not depend on t, give or take 0.05 in the slope.
+    source: Poster, Figure 1b and Table 1
     statistic: slope
     x: env.t_minorize
     y: policy_loss
-    each: [algo, C]
+    where: {algo: wbg}
+    each: [C]
+    nominal: 0
+    claimed: [-0.05, 0.05]
     band: [-0.05, 0.05]
+  plug_in_slope:
+    <<: *flat
+    says: Nor does the plug-in method's, give or take 0.05.
+    source: Zurek and Chen, arXiv 2410.07616
+    where: {algo: plug_in}
