@@ -1,29 +1,42 @@
 title: Our adaptive learner beside the plug-in method and the poster's
 about: >
-  Policy loss at a given budget. certified and plug_in are told nothing; wbg is told the minorization time.
-  A saving is a ratio of the budgets that reach the same mean loss.
+  Policy loss at a given budget. certified and plug_in are told nothing, and have one setting each. wbg is given every
+  advantage: it is told the bias span, and pilots tune its horizon and perturbation on each instance at each budget.
+  A saving is a ratio of the budgets that reach the same mean loss. certified was developed without gap_copies.
 sweep:
   setting: average_reward
   algo: certified
+  algo.mixing: bias_span
 cases:  # the baselines are cheap, so they get more seeds
-  garnet: &garnet {env: garnet, env.states: 30, env.actions: 6, budget: "logspace(3.6e2, 2.304e4, 4)", seeds: 60}
-  garnet_baselines: {<<: *garnet, algo: [plug_in, wbg], budget: "logspace(3.6e2, 9.216e4, 5)", seeds: 100}
+  garnet: &garnet {env: garnet, env.states: 30, env.actions: 6, budget: "logspace(3.6e2, 2.304e4, 4)", seeds: 100}
+  garnet_baselines: {<<: *garnet, algo: [plug_in, wbg], budget: "logspace(3.6e2, 9.216e4, 5)", seeds: 200}
   queue: &queue {env: queue, budget: "logspace(3e3, 3e6, 4)", seeds: 90}
   queue_baselines: {<<: *queue, algo: [plug_in, wbg], seeds: 300}
-  gap: &gap {env: wang_gap, env.gap: 0.01, budget: [1e4, 1e5], seeds: 250}
+  copies: &copies {env: gap_copies, env.copies: 4, env.actions: 4, budget: "logspace(5e4, 3.2e6, 4)", seeds: 60}
+  copies_baselines: {<<: *copies, algo: [plug_in, wbg], seeds: 300}
+  gap: &gap {env: wang_gap, env.gap: 0.01, budget: [1e4, 2e4, 5e4, 1e5], seeds: 200}
   gap_baselines: {<<: *gap, algo: [plug_in, wbg], seeds: 1200}
   lucky: {env: wang_gap, env.gap: -0.01, budget: 1e4, seeds: 150}
   lucky_wbg: {env: wang_gap, env.gap: -0.01, budget: 2e4, algo: wbg, seeds: 1200}
-  river: &river {env: riverswim, budget: [48, 96], seeds: 100}
+  river: &river {env: riverswim, budget: [36, 48, 72, 96], seeds: 100}
   river_baselines: {<<: *river, algo: [plug_in, wbg], seeds: 500}
+select:  # on the negative gap, tuning would only learn that the shortest horizon happens to be right
+  - where: {case: [garnet_baselines, queue_baselines, copies_baselines, gap_baselines, river_baselines]}
+    over: {algo.budget_constant: [1e-6, 0.01, 0.1, 1, 10, 100], algo.perturbation: [0, 0.25]}
+    pick: lowest
+    by: policy_loss
+    seeds: 100
+    screen: {seeds: 25, keep: 4}
 figures:
   certified:
     x: budget
     y: policy_loss
     by: [algo]
+    labels: {wbg: "Wang–Blanchet–Glynn, tuned"}
     panels:
       - {where: {env: garnet}, title: "Garnet, 30 states, 6 actions"}
       - {where: {env: queue}, title: "Queue, 20 states, 5 actions"}
+      - {where: {env: gap_copies}, title: "Gap copies, 8 states, 4 actions"}
       - {where: {env: wang_gap, env.gap: 0.01}, title: "Gap instance, 2 states"}
       - {where: {env: riverswim}, title: "RiverSwim, 6 states"}
 claims:
@@ -39,10 +52,12 @@ claims:
     band: [2, null]
   garnet_over_wbg:
     <<: *saving
-    says: So does wbg.
+    says: The tuned wbg needs two or three times the samples for a loss of 0.002.
+    source: Our finding
     reach: {target: 0.002}
     x: null
     where: {env: garnet, algo: wbg}
+    band: [1.6, 4.2]
   queue_over_plug_in:
     <<: *saving
     says: On the queue, the plug-in method needs at least twice the samples.
@@ -50,9 +65,20 @@ claims:
     where: {env: queue, algo: plug_in}
   queue_over_wbg:
     <<: *saving
-    says: So does wbg.
+    says: So does the tuned wbg.
     reach: {target: [0.004, 0.008, 0.016, 0.032]}
     where: {env: queue, algo: wbg}
+  copies_over_plug_in: &copies_saving
+    <<: *saving
+    says: On gap_copies, which was held out, the plug-in method needs more samples, but short of our aim of twice as many.
+    source: Our finding
+    reach: {target: [0.001, 0.002, 0.004]}
+    where: {env: gap_copies, algo: plug_in}
+    band: [1.2, 2.6]
+  copies_over_wbg:
+    <<: *copies_saving
+    says: So does the tuned wbg.
+    where: {env: gap_copies, algo: wbg}
   gap_beside_plug_in: &level
     says: With two states there is less to allocate, but the loss is no higher than the plug-in method's.
     source: Our aim
@@ -67,12 +93,25 @@ claims:
     says: On RiverSwim every pair must be seen, and the loss is about the plug-in method's.
     where: {env: riverswim, algo: certified}
     band: [null, 1.6]
+  river_beside_wbg:
+    <<: *level
+    says: There the tuned wbg loses a little less.
+    source: Our finding
+    where: {env: riverswim, algo: certified}
+    versus: {algo: wbg}
+    band: [0.9, 1.5]
+  scarce_beside_wbg:
+    <<: *level
+    says: With two samples for each pair of Garnet, the tuned wbg loses no more.
+    source: Our finding
+    where: {env: garnet, budget: 360, algo: certified}
+    versus: {algo: wbg}
+    band: [0.8, 1.9]
   negative_gap_over_wbg:
-    says: Half of wbg's samples lose no more, even where discounting happens to favour the better action.
-    source: Our aim
+    says: Where discounting happens to favour the better action, untuned wbg with twice the samples loses less.
+    source: Our finding
     statistic: ratio
     y: policy_loss
     where: {case: lucky}
     versus: {case: lucky_wbg}
-    claimed: [null, 1]
     band: [1, null]

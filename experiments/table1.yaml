@@ -35,10 +35,10 @@ cases:
     algo.tau: 4  # true of wang_gap, whose stationary probabilities are at least 1/3
     env.t_minorize: [4, 8, 16]
     env.gap: 0.32
-    C: [2e3, 1.2e4]
+    C: [1e3, 1.2e4]
     budget: = C * env.t_minorize ** 2
     seeds: 10
-  primal_dual_long: {<<: *primal_dual, env.t_minorize: 4, C: [5e4, 2e5]}
+  primal_dual_long: {<<: *primal_dual, env.t_minorize: 4, C: 2e5}
   instances:
     env: [jin_sidford_hard, queue, riverswim]
     algo: [pi_learning, mirror_descent, jin_sidford, wang_wang_yang, vr_q_learning, wbg, zurek_chen, halpern, plug_in]
@@ -144,7 +144,7 @@ claims:  # a source's range is the exponent of its bound, give or take 0.3 for t
     <<: *optimal_eps
     where: {algo: [pi_learning_theory, mirror_descent_theory], env: wang_gap, env.t_minorize: 4}
     each: [algo]
-    reach: {target: [0.017, 0.03, 0.05]}
+    reach: {target: [0.022, 0.04, 0.07]}
     band: [-2.6, -1.5]
   model_free_t: &t
     says: The samples that these two need grow between linearly and about as the square of the mixing time.
@@ -181,7 +181,7 @@ claims:  # a source's range is the exponent of its bound, give or take 0.3 for t
     says: The samples needed grow as the square of the mixing time, give or take 0.3 in the exponent.
     where: {algo: [pi_learning_theory, mirror_descent_theory], env: wang_gap}
     each: [algo]
-    reach: {target: 0.08}
+    reach: {target: 0.1}
     nominal: 2
     claimed: [1.7, 2.3]
     band: [1.4, 2.6]

@@ -7,16 +7,15 @@ sweep:
   setting: average_reward
   env: gap_copies
   algo: [jin_sidford, wang_wang_yang, wbg]
-  budget: logspace(1e5, 1e8, 7)
 cases:
-  states: {env.copies: [2, 4, 8, 16], seeds: 60}
-  actions: {env.copies: 1, env.actions: [16, 32, 64, 128], budget: "logspace(1e6, 1e9, 10)", seeds: 100}
+  states: {env.copies: [2, 4, 8, 16], budget: "logspace(2e5, 2.56e7, 8)", seeds: 200}
+  actions: {env.copies: 1, env.actions: [16, 32, 64, 128], budget: "logspace(2e6, 5.12e8, 9)", seeds: 300}
   primal_dual:
     algo: [pi_learning_theory, mirror_descent_theory]
     env.copies: [2, 4, 8, 16]
     env.t_copy: 2
     env.gap: 0.32
-    C: [1e4, 4e4, 1.6e5]
+    C: [5e3, 3e4, 1.6e5]
     budget: = C * env.copies
     seeds: 10
   uneven:
@@ -26,7 +25,7 @@ cases:
     env.gap: 0.32
     algo.tau: [4, 16, 64, 256, 1024]
     env.stay: = 2 * algo.tau ** 0.5 - 1  # the least stationary probability is then 1 / (2 sqrt(tau))
-    budget: [2e3, 1e4, 5e4, 2.5e5]
+    budget: [1e4, 5e4, 2.5e5]
     seeds: 20
 properties: [pairs]
 figures:

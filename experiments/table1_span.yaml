@@ -8,7 +8,7 @@ sweep:
   env: gap_copies
   algo: [wbg, wang_wang_yang, zurek_chen, plug_in]
   budget: logspace(1e4, 1e10, 13)
-  seeds: 100
+  seeds: 200
 cases:
   mixing: {env.t_copy: 4, env.t_switch: [1e2, 1e3, 1e4, 1e5]}
   span: {env.t_copy: [4, 16, 64, 256], env.t_switch: 1e5}

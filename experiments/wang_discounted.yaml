@@ -18,7 +18,7 @@ sweep:
 cases:
   accuracy: {budget: "logspace(1e6, 1e12, 7)", seeds: 600}
   horizon: {horizon: "logspace(1e3, 1e5, 5)"}
-  mixing: {env.t_minorize: [4, 10, 25, 60, 150]}
+  mixing: {env.t_minorize: [4, 10, 25, 60, 150], budget: "logspace(1e8, 1e11, 7)", seeds: 1200}
 select:
   - where: {case: accuracy}
     over: {cost: "logspace(100, 6.103515625e-3, 29)"}

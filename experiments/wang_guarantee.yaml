@@ -9,7 +9,7 @@ sweep:
 cases:
   theorem: {algo.epsilon: 0.01, algo.delta: 0.05, env.gap: 0.0101, seeds: 300}
   accuracy: {env.gap: [0.001, 0.004, 0.016, 0.064], budget: "logspace(1e3, 1e8, 31)", seeds: 200}
-  confidence: {env.gap: 0.01, budget: [5e4, 1e5, 2e5, 3e5, 4.5e5, 6.5e5], seeds: 8000}
+  confidence: {env.gap: 0.01, budget: [5e4, 1.5e5, 3e5, 5e5, 7.5e5, 1e6], seeds: 8000}
 figures:
   wang_guarantee:
     y: policy_loss

@@ -15,14 +15,14 @@ cases:
   sampled: {}
   noise_free: {budget: 1e18, algo.budget_constant: = 1e18 / total}
   estimate: &in_t {algo: wbg, algo.power: [2, 3, 4], env.t_minorize: [10, 32, 100, 316, 1000], total: 4e9}
-  policy: {<<: *in_t, env: wang_gap}
+  policy: {<<: *in_t, env: wang_gap, seeds: 2000}
 select:
   - where: {case: policy}
     over: {env.gap: "logspace(0.04, 7.8125e-5, 19)"}
     pick: highest
     by: policy_loss
-    seeds: 150
-    screen: {seeds: 25, keep: 4}
+    seeds: 800
+    screen: {seeds: 100, keep: 3}
 figures:
   wang_schedules_bias:
     x: total

@@ -1,0 +1,70 @@
+title: The primal-dual methods, with their theory's steps and with tuned ones
+about: >
+  Policy loss after 100,000 samples. The default steps were chosen on garnet and wang_gap, so the other three families are
+  held out. In the case `tuned`, pilots choose both steps again on each family, from equally many candidates.
+sweep:
+  setting: average_reward
+  env: [garnet, jin_sidford_hard, queue, riverswim]
+  budget: 1e5
+  seeds: 20
+cases:
+  theory: {algo: [pi_learning_theory, mirror_descent_theory]}
+  default: {algo: [pi_learning, mirror_descent]}
+  tuned: {algo: [pi_learning, mirror_descent]}
+  model_based: {algo: [plug_in, certified]}
+select:
+  - &steps
+    where: {case: tuned, algo: pi_learning}
+    over: {algo.primal_scale: [0.001, 0.01, 0.1, 1], algo.dual_scale: [0.1, 1, 10, 100]}
+    pick: lowest
+    by: policy_loss
+    seeds: 8
+    screen: {seeds: 2, keep: 3}
+  - <<: *steps
+    where: {case: tuned, algo: mirror_descent}
+    over: {algo.primal_scale: [0.0003, 0.003, 0.03, 0.3], algo.dual_scale: [10, 100, 1000, 10000]}
+figures:
+  primal_dual:
+    title: Policy loss after 100,000 samples
+    x: case
+    y: policy_loss
+    xlabel: ""
+    yscale: linear
+    ylim: [0, null]
+    by: [algo]
+    columns: env
+claims:
+  pi_learning_on_garnet: &gain
+    says: On Garnet, the default steps of pi learning lose about a fifth as much as its theory's.
+    source: Our finding
+    statistic: ratio
+    y: policy_loss
+    where: {case: default, algo: pi_learning, env: garnet}
+    versus: {case: theory, algo: pi_learning_theory}
+    band: [0.15, 0.27]
+  mirror_descent_on_garnet:
+    <<: *gain
+    says: Those of mirror descent lose under a tenth as much.
+    where: {case: default, algo: mirror_descent, env: garnet}
+    versus: {case: theory, algo: mirror_descent_theory}
+    band: [0.035, 0.1]
+  pi_learning_held_out:
+    <<: *gain
+    says: On the held-out families, the default steps of pi learning gain little at this budget, on geometric average.
+    x: env
+    where: {case: default, algo: pi_learning, env: &held_out [jin_sidford_hard, queue, riverswim]}
+    band: [0.65, 0.95]
+  mirror_descent_held_out:
+    <<: *gain
+    says: Those of mirror descent gain nothing there.
+    x: env
+    where: {case: default, algo: mirror_descent, env: *held_out}
+    versus: {case: theory, algo: mirror_descent_theory}
+    band: [0.95, 1.2]
+  behind_certified:
+    <<: *gain
+    says: On the queue, even with steps tuned for it, each loses several times as much as certified.
+    where: {case: tuned, env: queue}
+    versus: {case: model_based, algo: certified}
+    each: [algo]
+    band: [6, 25]
