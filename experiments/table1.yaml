@@ -48,14 +48,14 @@ cases:
 select:
   - &worst
     where: {case: model_based}
-    over: {env.gap: "logspace(0.16, 2.44140625e-6, 33)"}
+    over: {env.gap: "logspace(0.16, 6.103515625e-7, 37)"}
     pick: highest
     by: policy_loss
     seeds: 150
     screen: {seeds: 20, keep: 5}
   - <<: *worst
     where: {case: [vr_q_learning, vr_q_learning_long, halpern, halpern_long]}
-    over: {env.gap: "logspace(0.32, 0.0025, 11)"}
+    over: {env.gap: "logspace(0.16, 0.00125, 11)"}
     seeds: 60
     screen: {seeds: 15, keep: 3}
 figures:

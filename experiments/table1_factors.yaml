@@ -23,8 +23,9 @@ cases:
     env: wang_gap
     env.t_minorize: 2
     env.gap: 0.32
-    algo.tau: [4, 16, 64, 256, 1024]
-    env.stay: = 2 * algo.tau ** 0.5 - 1  # the least stationary probability is then 1 / (2 sqrt(tau))
+    tau: [4, 16, 64, 256, 1024]
+    algo.tau: = tau
+    env.stay: = 2 * tau ** 0.5 - 1  # the least stationary probability is then 1 / (2 sqrt(tau))
     budget: [1e4, 5e4, 2.5e5]
     seeds: 20
 properties: [pairs]
@@ -41,7 +42,7 @@ figures:
       - {where: {case: states}, title: More states}
       - {where: {case: actions}, title: More actions}
       - {where: {case: primal_dual}, title: "More states, primal-dual", reach: &quarter {target: 0.08}}
-      - {where: {case: uneven}, title: Uneven visits, x: algo.tau, xlabel: τ, reach: *quarter, guides: []}
+      - {where: {case: uneven}, title: Uneven visits, x: tau, xlabel: τ, reach: *quarter, guides: []}
 claims:
   states: &pairs
     says: >
@@ -68,7 +69,7 @@ claims:
   tau:
     <<: *pairs
     says: The samples that pi learning needs grow at most as tau^2, with 0.3 to spare for hidden logarithms.
-    x: algo.tau
+    x: tau
     reach: *quarter
     where: {case: uneven}
     each: []

@@ -16,7 +16,7 @@ sweep:
   budget: logspace(1e6, 1e12, 13)
   seeds: 300
 cases:
-  accuracy: {budget: "logspace(1e6, 1e12, 7)", seeds: 600}
+  accuracy: {budget: "logspace(1e6, 1e12, 7)", seeds: 2000}
   horizon: {horizon: "logspace(1e3, 1e5, 5)"}
   mixing: {env.t_minorize: [4, 10, 25, 60, 150], budget: "logspace(1e8, 1e11, 7)", seeds: 1200}
 select:
@@ -24,8 +24,8 @@ select:
     over: {cost: "logspace(100, 6.103515625e-3, 29)"}
     pick: highest
     by: policy_loss
-    seeds: 200
-    screen: {seeds: 30, keep: 5}
+    seeds: 800
+    screen: {seeds: 80, keep: 4}
 figures:
   wang_discounted:
     y: policy_loss

@@ -18,7 +18,7 @@ cases:
   policy: {<<: *in_t, env: wang_gap, seeds: 2000}
 select:
   - where: {case: policy}
-    over: {env.gap: "logspace(0.04, 7.8125e-5, 19)"}
+    over: {env.gap: "logspace(0.04, 9.765625e-6, 25)"}
     pick: highest
     by: policy_loss
     seeds: 800
