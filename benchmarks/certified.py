@@ -23,7 +23,7 @@ SAVINGS = [
     ("env=queue env.states=200", 30, [100_000, 10_000_000]),
     ("env=jin_sidford_hard", 200, [5000, 30_000]),
     ("env=wang_gap env.gap=0.01", 1000, [80_000]),
-    ("env=wang_gap env.gap=-0.01", 1000, [80_000]),
+    ("env=gap_copies env.copies=8 env.actions=4", 100, [1_000_000]),
     ("env=riverswim", 400, [96]),
 ]
 COVERAGE = [
@@ -31,19 +31,23 @@ COVERAGE = [
     ("env=rare_events env.rarity=1e-4 budget=1e3,1e5,1e7,1e9", 200),
     ("env=garnet env.states=8 env.branching=2 algo.epsilon=0.2,0.02", 200),
 ]
+# wbg at its best, as in the experiment: told the bias span, and tuned on pilot seeds at each budget.
+TUNING = "over: {algo.budget_constant: [1e-6, 0.01, 0.1, 1, 10], algo.perturbation: [0, 0.25]}"
 THEORY = ["env=wang_gap", "env=jin_sidford_hard", "env=riverswim", "env=garnet", "env=queue"]
 
 
-def _run(overrides: str) -> pd.DataFrame:
+def _run(overrides: str, *more: str) -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as out, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "certified reached its limit")
-        return rlstruct.run("average_reward", [*overrides.split(), "seed=7", "figures={}"], out=out, jobs=1)
+        return rlstruct.run("average_reward", [*overrides.split(), *more, "seed=7", "figures={}"], out=out, jobs=1)
 
 
 def _savings(instance: str, seeds: int, budgets: list[int]) -> Iterator[Row]:
     ours = _run(f"{instance} algo=certified budget={','.join(map(str, budgets))} seeds={seeds}")
     grid = f"logspace({budgets[0] / 4},{budgets[-1] * 64},{9 + 2 * len(budgets)})"
-    theirs = _run(f"{instance} algo=plug_in,wbg budget={grid} seeds={seeds}")
+    pilots = f"seeds: {max(seeds // 2, 10)}, screen: {{seeds: {max(seeds // 10, 3)}, keep: 3}}"
+    select = f"select=[{{{TUNING}, pick: lowest, by: policy_loss, {pilots}}}]"
+    theirs = _run(f"{instance} algo=plug_in,wbg algo.mixing=bias_span budget={grid} seeds={seeds}", select)
     losses = curve_of(ours, Measure(x="budget", y="policy_loss"))
     for budget, loss, (low, high) in zip(budgets, losses.y, interval(losses.draws).T, strict=True):
         yield (
@@ -76,8 +80,10 @@ def rows() -> Iterator[Row]:
             "95% covered",
         )
     for instance in THEORY:
-        samples = _run(f"{instance} algo=certified,wbg algo.epsilon=0.1 seeds=11").groupby("algo").samples.median()
-        yield f"{instance}, epsilon 0.1", f"{samples.certified:.2g} samples", f"the poster's n: {samples.wbg:.2g}"
+        table = _run(f"{instance} algo=certified,wbg algo.mixing=bias_span algo.epsilon=0.1 seeds=11")
+        samples = table.groupby("algo").samples.median()
+        theirs = f"the poster's n, with the bias span for t: {samples.wbg:.2g}"
+        yield f"{instance}, epsilon 0.1", f"{samples.certified:.2g} samples", theirs
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ cases:
   theory: {algo: [pi_learning_theory, mirror_descent_theory]}
   default: {algo: [pi_learning, mirror_descent]}
   tuned: {algo: [pi_learning, mirror_descent]}
-  model_based: {algo: [plug_in, certified]}
+  others: {algo: [plug_in, certified]}
 select:
   - &steps
     where: {case: tuned, algo: pi_learning}
@@ -65,6 +65,6 @@ claims:
     <<: *gain
     says: On the queue, even with steps tuned for it, each loses several times as much as certified.
     where: {case: tuned, env: queue}
-    versus: {case: model_based, algo: certified}
+    versus: {case: others, algo: certified}
     each: [algo]
     band: [6, 25]

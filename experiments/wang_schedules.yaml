@@ -31,7 +31,7 @@ figures:
     where: {case: [sampled, noise_free]}
     by: [case]
     fit: true
-    labels: {sampled: As in Figure 1a, noise_free: With no sampling noise}
+    labels: {wbg: WBG, sampled: as in Figure 1a, noise_free: without noise}
     panels:
       - {where: {algo: wbg}, title: Wang–Blanchet–Glynn}
       - {where: {algo: jin_sidford}, title: Jin–Sidford}
@@ -40,7 +40,7 @@ figures:
     xlabel: Minorization time t, with 1e9 samples per pair
     by: [algo.power]
     fit: true
-    labels: {algo.power: power}
+    labels: {wbg: Reduction, algo.power: power}
     guides: [{slope: 0.5, label: "predicted for t ε⁻²: slope 1/2"}]
     panels:
       - {where: {case: estimate}, y: gain_error, title: The poster's instance}

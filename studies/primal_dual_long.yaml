@@ -9,7 +9,7 @@ cases:
   theory: {algo: [pi_learning_theory, mirror_descent_theory]}
   default: {algo: [pi_learning, mirror_descent]}
   tuned: {algo: [pi_learning, mirror_descent]}
-  model_based: {algo: [plug_in, certified]}
+  others: {algo: [plug_in, certified]}
 select:
   - &steps
     where: {case: tuned, algo: pi_learning}

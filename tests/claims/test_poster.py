@@ -8,15 +8,19 @@ import rlstruct
 
 @rlstruct.algorithm("average_reward", "discounted")
 def wasteful(sim, rng, *, keep: float = 1):
-    """The plug-in method, on only a share of its samples."""
-    model = sim.estimate(max(1, int(keep * sim.per_pair())))
+    """The plug-in method, on only a share of its samples. With none, it takes the first action."""
+    if (n := int(keep * sim.per_pair())) == 0:
+        return [0] * sim.states
+    model = sim.estimate(n)
     return (rlstruct.solve_discounted(model, sim.gamma) if sim.gamma else rlstruct.solve_average(model)).policy
 '''
 
 
 def worst(key, high, low, count):
     """A coarser search for the worst instance."""
-    return f"select=[{{over: {{{key}: 'logspace({high}, {low}, {count})'}}, pick: highest, by: policy_loss, seeds: 60}}]"
+    return (
+        f"select=[{{over: {{{key}: 'logspace({high}, {low}, {count})'}}, pick: highest, by: policy_loss, seeds: 60}}]"
+    )
 
 
 def instead(claim, algo):
@@ -31,7 +35,7 @@ WORST_GAP = [worst("env.gap", 0.16, 2.44e-6, 17), "seeds=200"]
 FIGURE_1A = ["budget=4e5,4e7,4e9", *WORST_GAP]
 FIGURE_1B = ["C=4500", "env.t_minorize=10,100", "algo.mixing=1", *WORST_GAP]  # a horizon that ignores t
 IN_EPS = ["case=model_based", "env.t_minorize=32", "C=1e4,1e9,1e15", *WORST_GAP]
-IN_T = ["case=model_based", "env.t_minorize=4,256", "C=1e5,1e10,1e16", *WORST_GAP]
+IN_T = ["case=model_based", "env.t_minorize=4,256", "C=1e5,1e10,3e15", *WORST_GAP]
 SPAN = ["algo=zurek_chen", "algo.mixing=t_minorize", "seeds=40"]  # told the mixing time for the span
 MIRROR = ["case=primal_dual", "algo=mirror_descent_theory", "seeds=10"]
 WIDE = ["budget=logspace(1e5, 1e12, 8)", "seeds=50"]
@@ -99,7 +103,14 @@ CONTROLS = {
     ("table1_span", "linear_in_span"): ["case=span", *SPAN],
     ("table1_factors", "states"): ["case=states", *wasteful("states", "4/env.copies**2"), "env.copies=2,16", *WIDE],
     ("table1_factors", "actions"): ["case=actions", *wasteful("actions", "8/env.actions"), "env.actions=8,128", *WIDE],
-    ("table1_factors", "primal_dual_states"): [*MIRROR, "env.copies=2,16", "C=20,600,2e4", "algo.dual_scale==env.copies"],
+    ("table1_factors", "primal_dual_states"): [
+        "case=primal_dual",
+        "cases.primal_dual.algo=wasteful",
+        "algo.keep==1/env.copies**2",
+        "env.copies=2,16",
+        "C=logspace(10, 1e7, 7)",
+        "seeds=50",
+    ],
     ("table1_factors", "tau"): [
         "case=uneven",
         "cases.uneven.algo=wasteful",
