@@ -7,7 +7,8 @@ import numpy as np
 
 from rlstruct.core.arrays import Floats
 from rlstruct.core.errors import InputError
-from rlstruct.mdp.model import SMALL, FiniteMDP, Labels, as_floats
+from rlstruct.mdp.model import FiniteMDP, Labels, as_floats
+from rlstruct.mdp.storage import SMALL
 
 MOST_PAIRS = 100_000_000
 
@@ -40,22 +41,37 @@ def from_transitions(
         from scipy.sparse import csr_array
 
         P = csr_array((chances, (pairs.astype(np.int32), np.asarray(next_states, np.int32))), shape=(n * width, n))
-    return FiniteMDP(P, r.reshape(n, width), labels)
+    return FiniteMDP(P, r.reshape(n, width), labels, copy=False)
 
 
 def from_gymnasium(table: Any) -> FiniteMDP:
-    """From a toy-text environment, or its table P[s][a] = [(probability, next_state, reward, terminated), ...].
+    """The model of one of Gymnasium's toy-text environments.
 
     A transition that terminates earns its reward, and leads to one added last state, "terminal", that pays 0.
+
+    Parameters
+    ----------
+    table
+        The environment, or its table P[s][a] = [(probability, next_state, reward, terminated), ...].
+
+    Returns
+    -------
+    FiniteMDP
+
+    Examples
+    --------
+    >>> import rlstruct
+    >>> mdp = rlstruct.from_gymnasium({0: {0: [(0.5, 0, 1.0, False), (0.5, 0, 0.0, True)]}})
+    >>> mdp.state_labels, mdp.P[0, 0]
+    ([0, 'terminal'], array([0.5, 0.5]))
     """
     table = getattr(getattr(table, "unwrapped", table), "P", table)
     try:
         entries = [
-            (s, a, len(table) if terminated else s_next, float(probability), float(reward))
+            _transition(s, a, len(table), *outcome)
             for s in range(len(table))
             for a, outcomes in (table[s].items() if isinstance(table[s], Mapping) else enumerate(table[s]))
-            for probability, s_next, reward, terminated in outcomes
-            if _is_transition(s, a, s_next, probability, reward, len(table))
+            for outcome in outcomes
         ]
         actions = range(max(entry[1] for entry in entries) + 1)
     except InputError:
@@ -69,21 +85,42 @@ def from_gymnasium(table: Any) -> FiniteMDP:
     return from_transitions((states, actions), *zip(*entries, strict=True))
 
 
-def _is_transition(s: int, a: int, s_next: int, probability: float, reward: float, states: int) -> bool:
+def _transition(
+    s: int, a: int, states: int, probability: float, s_next: int, reward: float, terminated: bool
+) -> tuple[int, int, int, float, float]:
     if a < 0 or s_next not in range(states) or not probability >= 0 or not np.isfinite(reward):
         raise InputError(f"state {s}, action {a}: {probability, s_next, reward} is no (probability, state, reward)")
-    return True
+    return s, a, states if terminated else int(s_next), float(probability), float(reward)
 
 
 def from_toolbox(P: Any, R: Any) -> FiniteMDP:
-    """From pymdptoolbox's layout: P[a][s, s_next], dense or sparse, with R[s], R[s, a] or R[a][s, s_next]."""
+    """A model from arrays in pymdptoolbox's layout, which has the action first. They are copied.
+
+    Parameters
+    ----------
+    P
+        The probabilities P[a][s, s_next]. Each action's matrix may be dense or scipy sparse.
+    R
+        The rewards R[s], R[s, a] or R[a][s, s_next].
+
+    Returns
+    -------
+    FiniteMDP
+
+    Examples
+    --------
+    >>> import rlstruct
+    >>> stay, move = [[1, 0], [0, 1]], [[0, 1], [1, 0]]
+    >>> rlstruct.from_toolbox([stay, move], [1, 3]).r.tolist()
+    [[1.0, 1.0], [3.0, 3.0]]
+    """
     if _holds_sparse(P):
         from scipy.sparse import csr_array, vstack
 
+        P = [csr_array(matrix) for matrix in P]
         actions, states = len(P), P[0].shape[0]
         if any(matrix.shape != (states, states) for matrix in P):
             raise InputError(f"each action's matrix must have the shape {states, states}")
-        P = [csr_array(matrix) for matrix in P]
         rows = csr_array(vstack(P))[np.arange(actions * states).reshape(actions, states).T.ravel()]
     else:
         P = as_floats(list(P), "P")
@@ -94,17 +131,19 @@ def from_toolbox(P: Any, R: Any) -> FiniteMDP:
     if not _holds_sparse(R):
         R = as_floats(R.toarray() if hasattr(R, "toarray") else list(R), "R")
         if R.shape in ((states,), (states, actions)):
-            return FiniteMDP(rows, np.broadcast_to(R.reshape(states, -1), (states, actions)).copy())
-    if len(R) != actions or any(paid.shape != (states, states) for paid in R):
+            return FiniteMDP(rows, np.broadcast_to(R.reshape(states, -1), (states, actions)).copy(), copy=False)
+    if len(R) != actions or any(np.shape(paid) != (states, states) for paid in R):
         raise InputError(f"R must have the shape ({states},), {states, actions} or {actions, states, states}")
-    model = FiniteMDP(rows, np.zeros((states, actions)))
-    return FiniteMDP(model.rows, np.stack([_mean(model.rows[a::actions], R[a]) for a in range(actions)], axis=1))
+    model = FiniteMDP(rows, np.zeros((states, actions)), copy=False)
+    r = np.stack([_mean(model.rows[a::actions], R[a]) for a in range(actions)], axis=1)
+    return FiniteMDP(model.rows, r, copy=False)
 
 
 def _holds_sparse(matrices: Any) -> bool:
-    return not hasattr(matrices, "tocsr") and len(matrices) > 0 and hasattr(matrices[0], "tocsr")
+    return not hasattr(matrices, "tocsr") and any(hasattr(matrix, "tocsr") for matrix in matrices)
 
 
 def _mean(chances: Any, paid: Any) -> Floats:
-    weighted = paid.multiply(chances) if hasattr(paid, "multiply") else chances * paid
+    """Of each row. A sparse `paid` is copied, since scipy may sort it in place."""
+    weighted = paid.copy().multiply(chances) if hasattr(paid, "multiply") else chances * np.asarray(paid)
     return np.asarray(weighted.sum(axis=1)).ravel()

@@ -23,6 +23,7 @@ from rlstruct.mdp import (
     solve_finite_horizon,
 )
 from rlstruct.mdp.convert import from_gymnasium
+from rlstruct.mdp.model import storage_of
 from rlstruct.mdp.planners.batch import solve_many
 from rlstruct.mdp.planners.howard import iterate
 from rlstruct.mdp.planners.sparse import iterate_sparse
@@ -111,11 +112,11 @@ def linear_program(mdp, gamma):
 
 
 def by_method(method, mdp, gamma):
-    policy, answer = mdp.r.argmax(axis=1), np.empty((2, mdp.states))
+    model, policy, answer = storage_of(mdp), mdp.r.argmax(axis=1), np.empty((2, mdp.states))
     if method == "elimination":
-        error, _ = iterate(*mdp.flat, mdp.r, gamma, mdp.states - 1, mdp.states - 1, policy, answer)
+        error, _ = iterate(*model.flat, model.r, gamma, mdp.states - 1, mdp.states - 1, policy, answer)
     elif method == "sweeps":
-        error, _ = sweep(mdp, gamma, None, policy, answer, 2000)
+        error, _ = sweep(model, gamma, None, policy, answer, 2000)
     else:
         error, _ = iterate_sparse(mdp, gamma, policy, answer)
     assert error < 1e-10

@@ -6,15 +6,16 @@ import numpy as np
 
 from rlstruct.core.arrays import Bools, Floats, Ints
 from rlstruct.core.errors import InputError
-from rlstruct.core.kernels import kernel
-from rlstruct.mdp.model import EXACT_SUM, LARGEST_REWARD, SMALL, FiniteMDP, as_floats
+from rlstruct.core.kernels import kernel, lean
+from rlstruct.mdp.model import FiniteMDP, as_floats
 from rlstruct.mdp.planners.howard import EPSILON
-from rlstruct.mdp.planners.planning import solve_discounted
+from rlstruct.mdp.planners.planning import checked_discount, solve_discounted
+from rlstruct.mdp.storage import EXACT_SUM, LARGEST_REWARD, SMALL
 
 LANES = 48
 ROUNDS = 12
 ACCEPTED = 1e-11  # error per step, as a share of the largest reward in use
-in_lanes = kernel(error_model="numpy", fastmath={"contract"}, _nrt=False)
+in_lanes = lean(fastmath={"contract"}, forceinline=False)
 
 
 class DiscountedSolutions(NamedTuple):
@@ -24,7 +25,31 @@ class DiscountedSolutions(NamedTuple):
 
 
 def solve_many(P: Any, r: Any, gamma: float) -> DiscountedSolutions:
-    """`solve_discounted` for each of P[model, s, a, s_next] and r[model, s, a], with the same checks."""
+    """`solve_discounted` for many models of one shape, with the same checks. Small ones are solved side by side.
+
+    Parameters
+    ----------
+    P
+        The probabilities P[model, s, a, s_next]. It is neither changed nor kept, and nor is `r`.
+    r
+        The rewards r[model, s, a], with -inf where s lacks the action a.
+    gamma
+        The discount, at least 0 and below 1.
+
+    Returns
+    -------
+    DiscountedSolutions
+        `policy[model, s]`, `values[model, s]` and `error_bound[model]`.
+
+    Examples
+    --------
+    >>> import rlstruct
+    >>> P = [[[[1.0], [1.0]]]] * 2  # two models, each with one state and two actions
+    >>> found = rlstruct.solve_many(P, [[[1, 0]], [[0, 3]]], gamma=0.5)
+    >>> found.policy.tolist(), found.values.tolist()
+    ([[0], [1]], [[2.0], [6.0]])
+    """
+    gamma = checked_discount(gamma)
     P, r = as_floats(P, "P"), as_floats(r, "r")
     if r.ndim != 3 or P.shape != (*r.shape, r.shape[1]) or 0 in r.shape[1:]:
         raise InputError(f"P and r must have the shapes (models, S, A, S) and (models, S, A), not {P.shape}, {r.shape}")
@@ -32,11 +57,11 @@ def solve_many(P: Any, r: Any, gamma: float) -> DiscountedSolutions:
     found = DiscountedSolutions(
         np.empty((models, states), np.int64), np.empty((models, states)), np.full(models, np.inf)
     )
-    if states <= SMALL and 0 <= gamma < 1:
-        _solve_in_lanes(P, r, float(gamma), LANES, *found)
+    if states <= SMALL:
+        _solve_in_lanes(P, r, gamma, LANES, *found)
     for m in np.flatnonzero(found.error_bound == np.inf):
         try:
-            mdp = FiniteMDP(P[m], r[m])
+            mdp = FiniteMDP(P[m], r[m], copy=False)
         except InputError as error:
             raise InputError(f"model {m}: {error}") from None
         found.policy[m], found.values[m], found.error_bound[m] = solve_discounted(mdp, gamma)

@@ -1,4 +1,4 @@
-"""Bellman sweeps: backward induction, and modified policy iteration on relative values (gamma = 1 is average reward).
+"""Bellman sweeps that skip the actions that cannot win: modified policy iteration, and the steps of a finite horizon.
 
 The current policy's rows are kept together, and swept often. Every other action has a ceiling on its value, and
 its row is read only if it might win. Rising values lift all ceilings at once, so each is stored less the lift.
@@ -7,10 +7,11 @@ its row is read only if it might win. Rising values lift all ceilings at once, s
 import numpy as np
 
 from rlstruct.core.arrays import Floats, Ints
-from rlstruct.core.kernels import kernel
-from rlstruct.mdp.model import FiniteMDP, Flat, Indices
+from rlstruct.core.kernels import kernel, lean
 from rlstruct.mdp.planners.elimination import inner
 from rlstruct.mdp.planners.howard import EPSILON
+from rlstruct.mdp.planners.induction import backward_induction
+from rlstruct.mdp.storage import Flat, Indices, Storage, dense_mean
 
 Held = tuple[Floats, Indices, Indices, Indices, Floats]  # probabilities, columns, row starts, row stops, rewards
 
@@ -19,21 +20,23 @@ BLOCK = 256  # states whose rivals are listed before any is read, so that reads 
 
 
 def sweep(
-    mdp: FiniteMDP, gamma: float, aim: float | None, policy: Ints, answer: Floats, budget: int
+    model: Storage, gamma: float, aim: float | None, policy: Ints, answer: Floats, budget: int
 ) -> tuple[float, float]:
     """As `howard.iterate`, but it gives up after `budget` passes over a policy's rows, with an infinite error.
 
-    The optimal reward per step lies between the least and the greatest entry of Th - h, whatever h is.
+    It iterates on relative values h. Whatever they are, the optimal reward per step lies between the least and the
+    greatest entry of Th - h.
     """
-    n, left = mdp.states, budget
+    (n, actions), left = model.r.shape, budget
     previous = zeros = np.zeros(n)
-    if mdp.lookahead is None:
-        ceilings = mdp.r.copy()
-    else:
-        ceilings, previous = mdp.r + gamma * mdp.lookahead, mdp.r.max(axis=1)
-    held, h = _start(mdp, ceilings, policy)
+    first_ceilings, unevenness = model.r, 1.0
+    if model.survey:  # it holds one sweep already
+        weights, span, means, unevenness = model.survey
+        previous, first_ceilings = span * weights, model.r + gamma * span * means
+    ceilings = first_ceilings.copy()
+    held, h = _start(model, ceilings, policy)
     rewards, backed = held[-1], np.empty(n)
-    lift, changed = 0.0, n * (mdp.actions > 1)
+    lift, changed = 0.0, n * (actions > 1)
     least, most, _ = _compare(h, previous, 1.0)
     size = float(np.abs(rewards).max())
     while left > 0:
@@ -41,9 +44,9 @@ def sweep(
         # An evaluation is wasted beyond the change that the next improvement will bring.
         rough = (most - least) * min(0.03, changed / n / 4)
         left -= _relax(held, rewards, gamma, h, backed, max(target, rough), min(left, 50) if changed else left)
-        lift += gamma * _compare(h, previous, mdp.unevenness)[2]
-        top = gamma * _compare(h, zeros, mdp.unevenness)[2]
-        changed, read = _challenge(mdp.flat, mdp.r, gamma, h, ceilings, lift, top, policy, held, backed)
+        lift += gamma * _compare(h, previous, unevenness)[2]
+        top = gamma * _compare(h, zeros, unevenness)[2]
+        changed, read = _challenge(model.flat, model.r, gamma, h, ceilings, lift, top, policy, held, backed)
         left -= 1 + read // n
         least, most, _ = _compare(backed, h, 1.0)
         scale = float(np.abs(rewards).max())
@@ -57,28 +60,38 @@ def sweep(
                 if _relax(held, h, gamma, previous, backed, 50 * target, 2 * budget) == 2 * budget:
                     break
                 answer[0], answer[1] = h - (backed[0] - previous[0]), level
+            if model.borrowed:  # a row that has left its ceiling as it was has had no effect
+                model.verify(np.flatnonzero(ceilings != first_ceilings))
             return most - least + 8 * EPSILON * size, scale
         previous, h = h, backed - backed[0]
     return np.inf, 0.0
 
 
-def induct(mdp: FiniteMDP, gamma: float, policy: Ints, values: Floats) -> None:
-    """Backward induction into `policy[step]` and `values[step]`."""
-    ceilings = mdp.r.copy()
-    held, _ = _start(mdp, ceilings, policy[-1])
-    _induct(mdp.flat, mdp.r, gamma, ceilings, held, policy, values)
+def induct(model: Storage, gamma: float, horizon: int) -> tuple[Ints, Floats]:
+    """The best action and the value at each step and state."""
+    model.verify()
+    n, ceilings, lift = len(model.r), model.r.copy(), 0.0
+    policy, backed = np.empty((horizon, n), np.int64), np.empty(n)
+    held, _ = _start(model, ceilings, policy[-1])
+
+    def backup(h: int, ahead: Floats) -> Floats:
+        nonlocal lift
+        lift = _step(model.flat, model.r, gamma, ahead, ceilings, lift, policy, h, held, backed)
+        return backed
+
+    return policy, backward_induction(backup, horizon, n)[:-1]
 
 
-def _start(mdp: FiniteMDP, ceilings: Floats, policy: Ints) -> tuple[Held, Floats]:
+def _start(model: Storage, ceilings: Floats, policy: Ints) -> tuple[Held, Floats]:
     """Hold the best actions, and give their values. Sparse rows are copied, with room for any other."""
-    (data, starts, columns), n, values = mdp.flat, mdp.states, np.empty(mdp.states)
-    if isinstance(mdp.rows, np.ndarray):
+    (data, starts, columns), n, values = model.flat, len(policy), np.empty(len(policy))
+    if len(columns) < len(data):
         held = data, columns, np.empty(n, starts.dtype), np.empty(n, starts.dtype), np.empty(n)
     else:
         firsts = np.empty(n, starts.dtype)
         room = _make_room(starts, firsts)
         held = np.empty(room), np.empty(room, columns.dtype), firsts, firsts.copy(), np.empty(n)
-    _hold_best(mdp.flat, mdp.r, ceilings, policy, held, values)
+    _hold_best(model.flat, model.r, ceilings, policy, held, values)
     return held, values
 
 
@@ -93,7 +106,7 @@ def _make_room(starts: Indices, firsts: Indices) -> int:
     return room
 
 
-@kernel(_nrt=False)
+@lean(forceinline=False)
 def _hold_best(flat: Flat, r: Floats, ceilings: Floats, policy: Ints, held: Held, values: Floats) -> None:
     for s in range(len(r)):
         best, most = 0, ceilings[s, 0]
@@ -119,25 +132,17 @@ def _hold(flat: Flat, r: Floats, ceilings: Floats, s: int, a: int, held: Held) -
     stops[s] = place
 
 
-@kernel(_nrt=False, fastmath={"reassoc", "contract"})
-def _dense_mean(data: Floats, start: int, values: Floats) -> float:
-    total = 0.0
-    for j in range(len(values)):
-        total += data[np.uint64(start) + np.uint64(j)] * values[j]
-    return total
-
-
-@kernel(inline="always")
-def row_mean(data: Floats, columns: Indices, start: int, stop: int, values: Floats) -> float:
+@lean(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+def _row_mean(data: Floats, columns: Indices, start: int, stop: int, values: Floats) -> float:
     if len(columns) < len(data):
-        return _dense_mean(data, start, values)
+        return dense_mean(data, start, values)
     total = 0.0
     for k in range(start, stop):
         total += data[k] * values[columns[k]]
     return total
 
 
-@kernel(_nrt=False)
+@lean(forceinline=False)
 def _relax(held: Held, rewards: Floats, gamma: float, h: Floats, backed: Floats, target: float, most: int) -> int:
     """Sweep relative values `h` until one more step, left in `backed`, has a change of span `target` or less."""
     chances, targets, firsts, stops, _ = held
@@ -145,7 +150,7 @@ def _relax(held: Held, rewards: Floats, gamma: float, h: Floats, backed: Floats,
     while True:
         least, greatest, done = np.inf, -np.inf, done + 1
         for s in range(len(h)):
-            backed[s] = step = rewards[s] + gamma * row_mean(chances, targets, firsts[s], stops[s], h)
+            backed[s] = step = rewards[s] + gamma * _row_mean(chances, targets, firsts[s], stops[s], h)
             least, greatest = min(least, step - h[s]), max(greatest, step - h[s])
         if greatest - least <= target or done >= most:
             return done
@@ -188,7 +193,7 @@ def _challenge(
                 means[i] = data[start] + data[last] + (columns[start] + columns[last])
         for i in range(count):
             pair = rivals[i, 0] * np.uint64(actions) + rivals[i, 1]
-            means[i] = row_mean(data, columns, starts[pair], starts[pair + np.uint64(1)], values)
+            means[i] = _row_mean(data, columns, starts[pair], starts[pair + np.uint64(1)], values)
         beaten = False
         for i in range(count):
             s, a = rivals[i, 0], rivals[i, 1]
@@ -203,7 +208,7 @@ def _challenge(
     return changed, read
 
 
-@kernel(_nrt=False)
+@lean(forceinline=False)
 def _compare(new: Floats, old: Floats, unevenness: float) -> tuple[float, float, float]:
     """The least and the greatest change, and a bound on its mean under any row, by Cauchy and Schwarz."""
     least, most, mean, squares = np.inf, -np.inf, 0.0, 0.0
@@ -219,14 +224,22 @@ def _compare(new: Floats, old: Floats, unevenness: float) -> tuple[float, float,
 
 
 @kernel
-def _induct(flat: Flat, r: Floats, gamma: float, ceilings: Floats, held: Held, policy: Ints, values: Floats) -> None:
-    horizon, n = values.shape
-    ahead, lift, top = np.zeros(n), 0.0, 0.0
-    for step in range(horizon - 1, -1, -1):
-        _relax(held, held[-1], gamma, ahead, values[step], np.inf, horizon)
-        _challenge(flat, r, gamma, ahead, ceilings, lift, top, policy[step], held, values[step])
-        lift += gamma * _compare(values[step], ahead, 1.0)[2]
-        ahead, top = values[step], -np.inf
-        for s in range(n):
-            top = max(top, gamma * ahead[s])
-            policy[max(step - 1, 0), s] = policy[step, s]
+def _step(
+    flat: Flat,
+    r: Floats,
+    gamma: float,
+    ahead: Floats,
+    ceilings: Floats,
+    lift: float,
+    policy: Ints,
+    h: int,
+    held: Held,
+    backed: Floats,
+) -> float:
+    """Back `ahead` up into `backed` and `policy[h]`, beginning with the next step's actions. Returns the new lift."""
+    top = -np.inf
+    for s in range(len(r)):
+        top, policy[h, s] = max(top, gamma * ahead[s]), policy[min(h + 1, len(policy) - 1), s]
+    _relax(held, held[-1], gamma, ahead, backed, np.inf, len(r))
+    _challenge(flat, r, gamma, ahead, ceilings, lift, top, policy[h], held, backed)
+    return lift + gamma * _compare(backed, ahead, 1.0)[2]

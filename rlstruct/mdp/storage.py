@@ -1,0 +1,163 @@
+"""A model's arrays as the planners' kernels read them, and their safety from later changes by the caller.
+
+A model has its own copy of what it was given, with one exception. To copy a large dense P takes longer than to
+solve it, so that is borrowed, and each row's checksum is noted. A planner verifies the rows that it has read.
+Any other use verifies them all, and takes the copy then.
+"""
+
+from functools import lru_cache
+from math import inf
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlstruct.core.arrays import Floats, Ints
+from rlstruct.core.errors import InputError
+from rlstruct.core.kernels import kernel, lean
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Rows: TypeAlias = "np.ndarray[Any, Any] | csr_array[Any]"  # shape (S*A, S), with row s*A + a
+Indices = NDArray[np.unsignedinteger[Any]]  # unsigned, which spares the kernels a test for negative indices
+Flat = tuple[Floats, Indices, Indices]  # probabilities, row starts and columns. Dense rows share one row of columns.
+
+SMALL = 32  # up to this many states, dense arrays and elimination are quickest whatever the structure
+LARGEST_REWARD = 1e100
+EXACT_SUM = 2e-14  # a row that is this close to 1 is left as it is
+CHECKSUM_ROUNDING = 5e-14
+
+
+class Survey(NamedTuple):
+    """What the pass that checks a large dense model learns on its way. A pass takes longer than a solve.
+
+    The means are a first Bellman sweep for the planner. The weights' jitter makes them the rows' checksums too.
+    """
+
+    weights: Floats  # [s]: the best reward, centred, in units of `span`, and jittered
+    span: float
+    means: Floats  # [s, a]: the next state's mean weight
+    unevenness: float  # no row is further than this from uniform, in L2
+
+
+class Storage:
+    __slots__ = ("borrowed", "flat", "r", "rows", "survey")
+
+    def __init__(self, rows: Rows, r: Floats) -> None:
+        self.rows = rows
+        self.r = r
+        self.flat = _flatten(rows)
+        self.borrowed = False
+        self.survey: Survey | None = None
+
+    def is_clean(self) -> bool:
+        """Whether nothing needs to be mended or refused."""
+        (data, starts, _), r = self.flat, self.r
+        if len(r) <= SMALL or not isinstance(self.rows, np.ndarray):
+            return _check(data, starts, r, None, None) < inf
+        weights, means = _jitter(len(r)).copy(), np.empty(r.shape)
+        span = _add_best_rewards(r, weights)
+        squares = _check(data, starts, r, weights, means)
+        self.survey = Survey(weights, span, means, (abs(squares - 1 / len(r)) + 1e-12) ** 0.5)
+        return squares < inf
+
+    def verify(self, pairs: Ints | None = None) -> None:
+        """Raise if a borrowed row has changed: one of these pairs', or else any."""
+        if self.borrowed and self.survey:
+            pairs = np.flatnonzero(self.r > -inf) if pairs is None else pairs
+            if not _match(self.flat[0], pairs, self.survey.weights, self.survey.means.ravel()):
+                raise InputError(
+                    "P was changed after a FiniteMDP was built from it. A large dense P is not copied; "
+                    "to use its array again, build the model from P.copy()"
+                )
+
+    def own(self) -> None:
+        if self.borrowed:
+            self.verify()
+            self.rows = rows = self.rows.copy()
+            self.flat, self.borrowed = _flatten(rows), False
+
+
+def _flatten(rows: Rows) -> Flat:
+    """All views or all copies, so that they still agree after scipy has sorted `rows` in place."""
+    if isinstance(rows, np.ndarray):
+        starts, columns = _dense_pattern(rows.shape)
+        return rows.ravel(), starts, columns
+    if rows.indices.itemsize == 4:
+        return rows.data, rows.indptr.view(np.uint32), rows.indices.view(np.uint32)
+    if len(rows.data) < 100_000:  # a copy costs less than compiling the kernels again
+        return rows.data.copy(), rows.indptr.astype(np.uint32), rows.indices.astype(np.uint32)
+    return rows.data, rows.indptr.view(np.uint64), rows.indices.view(np.uint64)
+
+
+@lru_cache(maxsize=64)
+def _dense_pattern(shape: tuple[int, int]) -> tuple[Indices, Indices]:
+    pairs, states = shape
+    unsigned = np.uint32 if pairs * states < 2**32 else np.uint64
+    return np.arange(0, pairs * states + 1, states, dtype=unsigned), np.arange(states, dtype=unsigned)
+
+
+@lru_cache(maxsize=64)
+def _jitter(states: int) -> Floats:
+    return np.random.default_rng(0).uniform(-0.01, 0.01, states)
+
+
+@kernel(error_model="numpy")
+def _add_best_rewards(r: Floats, weights: Floats) -> float:
+    """Add each state's best reward, centred and in units of their span, which is returned."""
+    best, least, most = np.full(len(r), -inf), inf, -inf
+    for s in range(len(r)):
+        for a in range(r.shape[1]):
+            best[s] = max(best[s], r[s, a])
+        least, most = min(least, best[s]), max(most, best[s])
+    for s in range(len(r)):
+        weights[s] += (best[s] - least) / (most - least) - 0.5 if most > least else 0.0
+    return most - least
+
+
+@lean(fastmath={"reassoc", "contract"}, forceinline=False, no_cfunc_wrapper=True)
+def _check(data: Floats, starts: Indices, r: Floats, weights: Floats | None, means: Floats | None) -> float:
+    """The largest sum of squares of a row; or infinity, if something must be mended or refused.
+
+    For dense rows, `means` can receive the mean of `weights` under each.
+    """
+    states, actions = r.shape
+    clean, most = True, 0.0
+    for s in range(states):
+        has_action = False
+        for a in range(actions):
+            total = squares = mean = 0.0
+            start, negatives = np.uint64(starts[s * actions + a]), 0
+            for k in range(start, np.uint64(starts[s * actions + a + 1])):
+                total += data[k]
+                squares += data[k] * data[k]
+                negatives += data[k] < 0
+                if weights is not None:
+                    mean += data[k] * weights[np.uint64(k) - start]
+            if means is not None:
+                means[s, a] = mean
+            most = squares if squares > most else most
+            clean &= (negatives == 0) & (total < inf)
+            if r[s, a] != -inf:
+                has_action = True
+                clean &= (abs(total - 1) <= EXACT_SUM) & (abs(r[s, a]) <= LARGEST_REWARD)
+        clean &= has_action
+    return most if clean else inf
+
+
+@lean(forceinline=False)
+def _match(data: Floats, pairs: Ints, weights: Floats, checksums: Floats) -> bool:
+    same = True
+    for pair in pairs:
+        same &= abs(dense_mean(data, pair * len(weights), weights) - checksums[pair]) <= CHECKSUM_ROUNDING
+    return same
+
+
+@lean(fastmath={"reassoc", "contract"}, forceinline=False)
+def dense_mean(data: Floats, start: int, values: Floats) -> float:
+    """The mean of `values` under the dense row that begins at `start`."""
+    total = 0.0
+    for j in range(len(values)):
+        total += data[np.uint64(start) + np.uint64(j)] * values[j]
+    return total
