@@ -14,7 +14,9 @@ from rlstruct.mdp.storage import Rows as Rows
 
 Labels = Sequence[str | int]
 
-LARGEST_COPY = 2**20  # bytes of a dense P
+FLOAT = np.dtype(np.float64)
+LARGEST_DENSE_COPY = 2**20  # bytes
+LARGEST_SPARSE_COPY = 20_000_000  # entries
 FLOAT_ROUNDING = 1e-5  # what single precision may lose
 DECIMAL_ROUNDING = 0.005  # the most that short decimals may lose, as in 0.333 three times
 
@@ -32,8 +34,9 @@ class FiniteMDP:
     labels
         The names of the states, and those of the actions.
     copy
-        By default the model is safe from later changes to `P` and `r`. It copies them, but for a dense float64 P
-        of over 1 MB: if that is changed, the model answers as it was built or raises InputError.
+        By default the model is safe from later changes to `P` and `r`. It copies them, but for a float64 P that
+        is dense and over 1 MB, or has over 2e7 sparse entries. If that is changed, the model answers as it was
+        built or raises InputError.
         With False, float64 arrays are shared and not watched, which saves memory. They must then be left alone.
 
     Examples
@@ -55,11 +58,10 @@ class FiniteMDP:
             raise InputError(f"r must have the shape (states, actions), not {r.shape}")
         states, actions = r.shape
         self._labels = None if labels is None else _checked_labels(labels, states, actions)
-        borrowed = False
         if hasattr(P, "tocsr"):
-            rows = _sparse_rows(P, states, actions, copy)
+            rows, borrowed = _sparse_rows(P, states, actions, copy)
         else:
-            large = states > SMALL and isinstance(P, np.ndarray) and P.nbytes > LARGEST_COPY
+            large = states > SMALL and isinstance(P, np.ndarray) and P.nbytes > LARGEST_DENSE_COPY
             rows = as_floats(P, "P", copy and not large)
             if rows.shape != (states, actions, states) and rows.shape != (r.size, states):
                 hint = "; from_toolbox reads the layout (A, S, S)" if rows.shape == (actions, states, states) else ""
@@ -68,10 +70,10 @@ class FiniteMDP:
                 )
             rows, borrowed = rows.reshape(-1, states), large and copy and np.may_share_memory(rows, P)
         self._storage = storage = Storage(rows, r)
-        if storage.is_clean():
-            storage.borrowed = borrowed
-        else:
+        if not storage.is_clean():
             self._storage = Storage(self._mended_rows(), r)
+        elif borrowed:
+            storage.borrow()
 
     @classmethod
     def unchecked(cls, rows: Rows, r: Floats) -> Self:
@@ -187,8 +189,10 @@ def storage_of(mdp: FiniteMDP) -> Storage:
 
 
 def as_floats(given: Any, name: str, copy: bool = False) -> Floats:
+    if copy and type(given) is np.ndarray and given.dtype is FLOAT:  # half the time, which counts with two states
+        return given.copy()
     try:
-        return np.asarray(given, float).copy() if copy else np.asarray(given, float, "C")
+        return np.array(given, FLOAT, copy=copy or None, order="C")
     except (TypeError, ValueError):
         raise InputError(f"{name} must be a rectangular array of numbers") from None
 
@@ -204,18 +208,21 @@ def _checked_labels(labels: tuple[Labels, Labels], *shape: int) -> tuple[Labels,
     return shallow_copy(labels[0]), shallow_copy(labels[1])
 
 
-def _sparse_rows(P: Any, states: int, actions: int, copy: bool) -> Rows:
+def _sparse_rows(P: Any, states: int, actions: int, copy: bool) -> tuple[Rows, bool]:
+    """And whether they are borrowed. Only rows that scipy has no reason to tidy in place can be."""
     from scipy.sparse import csr_array
 
     if P.shape != (states * actions, states):
         raise InputError(f"a sparse P must have the shape {states * actions, states} to go with r, not {P.shape}")
     rows = shallow_copy(P) if isinstance(P, csr_array) else csr_array(P)  # scipy's constructor is slow
-    copy = copy or rows.dtype != np.float64  # were the indices alone shared, scipy could sort them without the data
+    large = copy and states > SMALL and len(rows.data) > LARGEST_SPARSE_COPY and rows.dtype == FLOAT
+    borrowed = large and rows.has_canonical_format and bool(rows.data.min() > 0)
+    copy = (copy and not borrowed) or rows.dtype != FLOAT  # shared indices could be sorted without their data
     rows.data = np.array(rows.data, np.float64, copy=copy or None, order="C")
     rows.indices, rows.indptr = (np.array(x, copy=copy or None, order="C") for x in (rows.indices, rows.indptr))
     if rows.indices.view(f"u{rows.indices.itemsize}").max(initial=0) >= states:
         raise InputError(f"a sparse P has a column index outside 0 to {states - 1}")
-    return rows
+    return rows, borrowed
 
 
 def _decimal_rounding(row: Floats) -> float:

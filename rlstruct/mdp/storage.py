@@ -1,8 +1,8 @@
 """A model's arrays as the planners' kernels read them, and their safety from later changes by the caller.
 
-A model has its own copy of what it was given, with one exception. To copy a large dense P takes longer than to
-solve it, so that is borrowed, and each row's checksum is noted. A planner verifies the rows that it has read.
-Any other use verifies them all, and takes the copy then.
+A model has its own copy of what it was given, but for a large P, which is borrowed and watched by checksums. To
+copy a dense one takes longer than to solve it, and so does a full check: a planner verifies the rows that it has
+read. A sparse one is verified whole, before it is read. Any other use verifies P, and takes the copy then.
 """
 
 from functools import lru_cache
@@ -42,13 +42,15 @@ class Survey(NamedTuple):
 
 
 class Storage:
-    __slots__ = ("borrowed", "flat", "r", "rows", "survey")
+    __slots__ = ("borrowed", "checksums", "flat", "r", "rows", "survey")
 
     def __init__(self, rows: Rows, r: Floats) -> None:
-        self.rows = rows
-        self.r = r
-        self.flat = _flatten(rows)
-        self.borrowed = False
+        if isinstance(rows, np.ndarray):
+            starts, columns = _dense_pattern(rows.shape)
+            self.flat: Flat = rows.ravel(), starts, columns
+        else:
+            self.flat = _flatten(rows)
+        self.rows, self.r, self.borrowed = rows, r, False
         self.survey: Survey | None = None
 
     def is_clean(self) -> bool:
@@ -62,28 +64,38 @@ class Storage:
         self.survey = Survey(weights, span, means, (abs(squares - 1 / len(r)) + 1e-12) ** 0.5)
         return squares < inf
 
+    def borrow(self) -> None:
+        self.borrowed = True
+        self.checksums = None if self.survey else self._checksums()
+
     def verify(self, pairs: Ints | None = None) -> None:
-        """Raise if a borrowed row has changed: one of these pairs', or else any."""
-        if self.borrowed and self.survey:
+        """Raise if a borrowed P has changed. If it is dense, the check can be limited to some pairs."""
+        if not self.borrowed:
+            return
+        if self.survey:
             pairs = np.flatnonzero(self.r > -inf) if pairs is None else pairs
-            if not _match(self.flat[0], pairs, self.survey.weights, self.survey.means.ravel()):
-                raise InputError(
-                    "P was changed after a FiniteMDP was built from it. A large dense P is not copied; "
-                    "to use its array again, build the model from P.copy()"
-                )
+            same = _match(self.flat[0], pairs, self.survey.weights, self.survey.means.ravel())
+        else:
+            same = self._checksums() == self.checksums
+        if not same:
+            raise InputError(
+                "P was changed after a FiniteMDP was built from it. A large P is not copied; "
+                "to use its arrays again, build the model from P.copy()"
+            )
 
     def own(self) -> None:
         if self.borrowed:
             self.verify()
             self.rows = rows = self.rows.copy()
-            self.flat, self.borrowed = _flatten(rows), False
+            self.flat = (rows.ravel(), *self.flat[1:]) if isinstance(rows, np.ndarray) else _flatten(rows)
+            self.borrowed = False
+
+    def _checksums(self) -> list[int]:
+        return [_checksum(array.view(np.uint32)) for array in self.flat]
 
 
-def _flatten(rows: Rows) -> Flat:
+def _flatten(rows: "csr_array[Any]") -> Flat:
     """All views or all copies, so that they still agree after scipy has sorted `rows` in place."""
-    if isinstance(rows, np.ndarray):
-        starts, columns = _dense_pattern(rows.shape)
-        return rows.ravel(), starts, columns
     if rows.indices.itemsize == 4:
         return rows.data, rows.indptr.view(np.uint32), rows.indices.view(np.uint32)
     if len(rows.data) < 100_000:  # a copy costs less than compiling the kernels again
@@ -100,7 +112,7 @@ def _dense_pattern(shape: tuple[int, int]) -> tuple[Indices, Indices]:
 
 @lru_cache(maxsize=64)
 def _jitter(states: int) -> Floats:
-    return np.random.default_rng(0).uniform(-0.01, 0.01, states)
+    return np.random.default_rng(0).uniform(-0.002, 0.002, states)
 
 
 @kernel(error_model="numpy")
@@ -144,6 +156,16 @@ def _check(data: Floats, starts: Indices, r: Floats, weights: Floats | None, mea
                 clean &= (abs(total - 1) <= EXACT_SUM) & (abs(r[s, a]) <= LARGEST_REWARD)
         clean &= has_action
     return most if clean else inf
+
+
+@lean(forceinline=False)
+def _checksum(words: NDArray[np.uint32]) -> int:
+    """The sum of the words, each times an odd hash of its place."""
+    total = np.uint64(0)
+    for k in range(len(words)):
+        mixed = np.uint32(np.uint32(k) * np.uint32(0x9E3779B1))
+        total += np.uint64(words[k]) * np.uint64(np.uint32(mixed ^ (mixed >> np.uint32(15)) | np.uint32(1)))
+    return int(total)
 
 
 @lean(forceinline=False)

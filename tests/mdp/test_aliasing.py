@@ -9,7 +9,15 @@ import pytest
 from scipy.sparse import coo_array, csc_matrix, csr_array, csr_matrix
 
 from rlstruct.core.errors import InputError
-from rlstruct.mdp import FiniteMDP, evaluate_average, mixing_time, solve_average, solve_discounted, solve_finite_horizon
+from rlstruct.mdp import (
+    FiniteMDP,
+    evaluate_average,
+    mixing_time,
+    model,
+    solve_average,
+    solve_discounted,
+    solve_finite_horizon,
+)
 from rlstruct.mdp.convert import from_toolbox
 from rlstruct.mdp.horizon_model import FiniteHorizonMDP
 from rlstruct.mdp.planners.batch import solve_many
@@ -131,6 +139,24 @@ def test_a_large_dense_model_answers_as_it_was_built_or_says_that_it_cannot(use,
     P[:] = random_model(200, seed=1)[0]
     with pytest.raises(InputError, match="P was changed"):
         use(mdp)
+
+
+@pytest.mark.parametrize("use", [*USES[:4], *USES[5:]])
+def test_a_huge_sparse_model_outlasts_tidying_and_notices_any_other_change(use, monkeypatch):
+    monkeypatch.setattr(model, "LARGEST_SPARSE_COPY", 0)
+    dense, r = random_model(200)
+    tidy = csr_array(dense.reshape(-1, 200))
+    expected = use(FiniteMDP(tidy.copy(), r))
+    for P in (tidy.copy(), csr_array((tidy.data[::-1], tidy.indices[::-1], tidy.indptr))[::-1]):
+        mdp = FiniteMDP(P, r)
+        for change in IN_PLACE[:3]:
+            change(P)
+        np.testing.assert_allclose(use(mdp), expected, rtol=1e-10)
+    for part in ("data", "indices", "indptr"):
+        mdp = FiniteMDP(P := tidy.copy(), r)
+        getattr(P, part)[[5, 6]] = getattr(P, part)[[6, 5]]
+        with pytest.raises(InputError, match="P was changed"):
+            use(mdp)
 
 
 def test_a_large_dense_model_is_not_copied_to_be_solved_and_nor_is_any_on_request():

@@ -32,7 +32,7 @@ class SparseSolver:
             # From 0, a right-hand side with few entries makes it break down. A start with no structure does not.
             n, size = len(right), np.abs(right).max() or 1.0
             start = np.random.default_rng(0).normal(size=n) / n**0.5
-            solution, failed = bicgstab(self.system, right / size, start, rtol=1e-10, maxiter=100 + int(n**0.5))
+            solution, failed = bicgstab(self.system, right / size, x0=start, rtol=1e-10, maxiter=100 + int(n**0.5))
             if not failed:
                 return np.asarray(size * solution, np.float64)
         self.direct, self._factors = True, self._factors or splu(self.system.tocsc())

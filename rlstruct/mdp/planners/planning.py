@@ -209,12 +209,13 @@ def _solve(mdp: FiniteMDP, gamma: float, unit: float, tolerance: float | None) -
     n = len(model.r)
     policy, answer = np.empty(n, np.int64), np.empty((2, n))
     policy[0] = -1
-    aim, least = tolerance and tolerance * unit, math.inf
+    aim = tolerance and tolerance * unit
     if n <= SMALL:  # the first attempt, without the cost of choosing it
         data, starts, columns = model.flat
         error, scale = iterate(data, starts, columns, model.r, gamma, n - 1, n - 1, policy, answer)
         if error <= (aim or TOLERANCE * scale):
             return policy, answer, error / unit
+    least = math.inf
     for error, scale in _attempts(mdp, gamma, aim, policy, answer):
         if error <= (aim or TOLERANCE * scale):
             return policy, answer, error / unit
@@ -227,6 +228,8 @@ def _attempts(
 ) -> Iterator[tuple[float, float]]:
     """The methods worth trying, cheapest first. Each starts from the policy that the last one left."""
     model, n, actions = storage_of(mdp), mdp.states, mdp.actions
+    if not model.survey:  # sweeps verify dense rows as they go
+        model.verify()
     data, starts, columns = model.flat
     sweep_work = len(data) / actions * (1 if len(columns) == len(data) else 0.25) + 4 * n
     narrow = math.isqrt(int(10 * sweep_work / n))  # a band that is eliminated in the time of ten sweeps
@@ -235,7 +238,8 @@ def _attempts(
         budget = min(300 + 5 * math.sqrt(n), n**3 / 3 / sweep_work + 20 * actions)
         yield sweep(model, gamma, aim, policy, answer, int(budget) + 10 * actions)
         lower, upper = _band(data, starts, columns, actions, n)
-    model.verify()
+    if model.survey:
+        model.verify()
     work = n * min(lower * upper, n * n / 3)
     if wide and np.count_nonzero(data) < 1.5 * n * actions:  # nearly deterministic, so there is little to fill
         work = min(work, 10 * n * min(lower + upper, n))

@@ -60,7 +60,7 @@ def sweep(
                 if _relax(held, h, gamma, previous, backed, 50 * target, 2 * budget) == 2 * budget:
                     break
                 answer[0], answer[1] = h - (backed[0] - previous[0]), level
-            if model.borrowed:  # a row that has left its ceiling as it was has had no effect
+            if model.borrowed and model.survey:  # a row whose ceiling stands has had no effect
                 model.verify(np.flatnonzero(ceilings != first_ceilings))
             return most - least + 8 * EPSILON * size, scale
         previous, h = h, backed - backed[0]
