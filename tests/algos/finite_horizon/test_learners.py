@@ -23,7 +23,7 @@ from rlstruct.settings.shared.answer import checked_answer
 from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
 from rlstruct.settings.shared.simulator import Simulator
 
-LEARNERS = ["evi", "mcpi", "lr_evi", "lr_mcpi", "svd_evi", "soft_impute_evi", "vr_qvi", "lr_auto"]
+LEARNERS = ["evi", "mcpi", "lr_evi", "lr_mcpi", "svd_evi", "soft_impute_evi", "vr_qvi", "lr_auto", "pooled_evi"]
 
 
 def rng(seed=0):
@@ -62,7 +62,7 @@ def test_it_converges_on_a_low_rank_instance(name):
 
 
 @pytest.mark.parametrize("scale", [1e-6, 1e6])
-@pytest.mark.parametrize("name", ["evi", "mcpi", "vr_qvi", "lr_auto"])
+@pytest.mark.parametrize("name", ["evi", "mcpi", "vr_qvi", "lr_auto", "pooled_evi"])
 def test_it_converges_at_full_rank_with_missing_actions_and_any_rewards(name, scale):
     assert error(name, ragged(0, 9, 7, scale), 1e14) < 1e-3 * scale
 
@@ -115,9 +115,27 @@ def test_the_hard_threshold_finds_the_rank(shape):
 
 def test_soft_impute_fills_in_the_unseen_entries():
     Q, seen = 5 + low_rank(0, 30, 40, 1), rng(3).random((30, 40)) < 0.6
-    completed = soft_impute(Q * seen, seen, 0.02, 100)
-    assert (completed[seen] == Q[seen]).all()
+    completed = soft_impute(Q * seen, seen, np.zeros(Q.shape), 2, 100)
     assert np.abs(completed - Q)[~seen].mean() < 0.3
+
+
+def test_soft_impute_converges_where_the_published_defaults_leave_a_floor():
+    mdp = tucker(rng(), size=40, horizon=3)
+    published = {"fill": "zero", "shrinkage": 0.02, "keep_seen": True}
+    assert error("soft_impute_evi", mdp, 1e12) < 0.01 < 0.05 < error("soft_impute_evi", mdp, 1e12, **published)
+
+
+def test_pooling_gives_each_step_the_whole_budget():
+    mdp = with_horizon(garnet(rng(), states=10), 25)
+    assert np.isfinite(errors("pooled_evi", mdp, 40)).all()  # one sample for each pair
+    coins = FiniteHorizonMDP(np.ones((1, 1, 400, 1)), np.full((1, 1, 400), 0.5), bernoulli=True)
+    repeated = FiniteHorizonMDP.of_steps(coins.steps * 25, coins.allowed)
+    assert errors("pooled_evi", repeated, 1e6)[-1].std() == pytest.approx(0.5 / 50, rel=0.15)
+
+
+def test_pooling_is_evi_where_the_steps_differ():
+    mdp = tucker(rng(), size=10, horizon=3)
+    assert (errors("pooled_evi", mdp, 1e5) == errors("evi", mdp, 1e5)).all()
 
 
 def test_variance_reduction_stays_below_the_optimum_and_shares_its_large_batch():

@@ -1,0 +1,4 @@
+label: Pooled EVI
+color: indigo
+marker: "s"
+line: dashed
