@@ -6,8 +6,10 @@ from scipy.stats import norm
 
 from rlstruct.core.errors import InputError
 from rlstruct.envs.finite.double_integrator import double_integrator
+from rlstruct.envs.finite.gamblers import gamblers
 from rlstruct.envs.finite.tucker_stationary import tucker_stationary
 from rlstruct.envs.horizon.oil_grid import oil_grid
+from rlstruct.envs.horizon.planted_q import planted_q
 from rlstruct.envs.horizon.rank_one_trap import rank_one_trap
 from rlstruct.envs.horizon.tucker import tucker
 
@@ -45,6 +47,36 @@ def test_the_stationary_tucker_has_the_rank():
     assert np.linalg.matrix_rank(mdp.r + mdp.P @ rng().normal(size=15)) == 4
 
 
+@pytest.mark.parametrize("rank", [2, 3])
+@pytest.mark.parametrize("close_gap", [None, 0.001])
+def test_a_planted_q_has_the_rank_and_the_gap_while_its_model_has_high_rank(rank, close_gap):
+    mdp = planted_q(rng(), size=24, horizon=6, rank=rank, close_gap=close_gap)
+    best = mdp.optimal_values()
+    for h in range(5):
+        Q, r = mdp.backup(h, best[h + 1]), mdp.backup(h, np.zeros(24))
+        assert np.linalg.matrix_rank(Q, 1e-9) == rank
+        assert set((best[h, :, None] - Q).round(9).ravel()) == {0, 0.3, close_gap or 0.3}
+        assert 0 <= r.min() <= r.max() <= 1
+        assert min(np.linalg.matrix_rank(r), np.linalg.matrix_rank(mdp.backup(h, rng(h).random(24)) - r)) >= 20
+
+
+def test_on_a_planted_q_only_the_nearly_optimal_policies_keep_the_rank():
+    mdp = planted_q(rng(), size=24, horizon=6, close_gap=0.001)
+    best = mdp.optimal_values()
+    optimal = np.array([mdp.backup(h, best[h + 1]).argmax(axis=1) for h in range(6)])
+    careless = rng(1).integers(24, size=optimal.shape)
+    near, far = mdp.evaluate(np.where(np.arange(24) < 12, optimal, careless)), mdp.evaluate(careless)
+    assert 0 < (best - near).max() < 0.01
+    assert {np.linalg.matrix_rank(mdp.backup(h, near[h + 1]), 1e-9) for h in range(6)} == {2}
+    assert np.linalg.matrix_rank(mdp.backup(0, far[1]), 1e-9) >= 20
+
+
+def test_the_gamblers_have_rank_one():
+    mdp = gamblers(groups=2, actions=3, ruin=0.25)
+    backup = mdp.r + mdp.P @ np.arange(8.0)
+    np.testing.assert_allclose(backup, np.outer([1.75, 1.5, 2.5, 3, 5.75, 5.5, 6.5, 7], np.ones(3)))
+
+
 def test_an_oil_pair_worked_by_hand():
     mdp = oil_grid(size=10, horizon=4)  # x = 0.15 and y = 0.45, so the spread is at 2.4 of 8
     reward = 0.9 * np.exp(-4 * 0.25) + 0.1 * 0.7
@@ -75,6 +107,7 @@ def test_the_double_integrator_moves_by_its_law_on_average():
     [
         "env.rank=101",
         "env.size=1e5",
+        "env=planted_q env.size=25",
         "env.variant=rare env.rank=1",
         "algo=lr_evi algo.anchors=2",
         "algo=evi algo.rank=2",
