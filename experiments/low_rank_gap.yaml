@@ -1,0 +1,57 @@
+title: "Row 1 of the talk's table: a low-rank Q* with a gap"
+about: >
+  The budget at which LR-MCPI finds an exactly optimal policy on planted_q, whose transitions and rewards have full
+  rank. The talk's bound is (|S| + |A|) H^4 / gap^2. Each power is allowed half a power more, for logarithms.
+sweep:
+  setting: samples_needed
+  env: planted_q
+  env.size: 24
+  env.horizon: 4
+  env.gap: 0.3
+  algo: lr_mcpi
+  algo.rank: 2
+  algo.anchors: 12
+  score: policy_loss
+  target: 0
+  start: = 30 * env.size * env.horizon ** 4 / env.gap ** 2
+  seeds: 10
+cases:
+  gap: {env.gap: [0.01, 0.03, 0.1, 0.3]}
+  horizon: {env.horizon: [8, 16, 32, 64]}
+  size: {env.size: [40, 80, 160, 320]}
+figures:
+  low_rank_gap:
+    y: needed
+    stat: median
+    by: [algo]
+    fit: true
+    ylabel: Samples for an optimal policy
+    panels:
+      - {where: {case: gap}, x: env.gap, xlabel: Suboptimality gap, guides: [{slope: -2, label: "bound: slope −2"}]}
+      - {where: {case: horizon}, x: env.horizon, xlabel: Horizon H, guides: [{slope: 4, label: "bound: slope 4"}]}
+      - {where: {case: size}, x: env.size, xlabel: "|S| = |A|", guides: [{slope: 1, label: "bound: slope 1"}]}
+claims:
+  gap_power: &power
+    says: The samples grow no faster than 1 / gap^2, with half a power allowed for logarithms.
+    source: Talk, Part II, summary of results, row 1
+    statistic: slope
+    stat: median
+    x: env.gap
+    y: needed
+    where: {case: gap}
+    nominal: -2
+    claimed: [-2.5, null]
+  horizon_power:
+    <<: *power
+    says: They grow no faster than H^4, with the same allowance.
+    x: env.horizon
+    where: {case: horizon}
+    nominal: 4
+    claimed: [null, 4.5]
+  size_power:
+    <<: *power
+    says: They grow no faster than |S| + |A|, with the same allowance.
+    x: env.size
+    where: {case: size}
+    nominal: 1
+    claimed: [null, 1.5]

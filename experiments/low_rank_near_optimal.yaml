@@ -1,0 +1,58 @@
+title: "Row 2 of the talk's table: nearly optimal policies have a low-rank Q"
+about: >
+  The budget at which LR-MCPI loses at most epsilon on planted_q, whose transitions and rewards have full rank. Half
+  the states have a gap of only 8 epsilon / H, so that small mistakes add up to epsilon. The talk's bound is
+  (|S| + |A|) H^6 / epsilon^2. Each power is allowed half a power more, for logarithms.
+sweep:
+  setting: samples_needed
+  env: planted_q
+  env.size: 24
+  env.horizon: 16
+  env.close_gap: = 8 * target / env.horizon
+  algo: lr_mcpi
+  algo.rank: 2
+  algo.anchors: 12
+  score: policy_loss
+  target: 0.1
+  start: = 0.01 * env.size * env.horizon ** 6 / target ** 2
+  seeds: 10
+cases:
+  accuracy: {target: [0.003, 0.01, 0.03, 0.1]}
+  horizon: {env.horizon: [16, 32, 64, 128]}
+  size: {env.size: [40, 80, 160, 320]}
+figures:
+  low_rank_near_optimal:
+    y: needed
+    stat: median
+    by: [algo]
+    fit: true
+    ylabel: Samples for policy loss ε
+    panels:
+      - {where: {case: accuracy}, x: target, xlabel: Accuracy ε, guides: [{slope: -2, label: "bound: slope −2"}]}
+      - {where: {case: horizon}, x: env.horizon, xlabel: Horizon H, guides: [{slope: 6, label: "bound: slope 6"}]}
+      - {where: {case: size}, x: env.size, xlabel: "|S| = |A|", guides: [{slope: 1, label: "bound: slope 1"}]}
+claims:
+  accuracy_power: &power
+    says: The samples grow no faster than 1 / epsilon^2, with half a power allowed for logarithms.
+    source: Talk, Part II, summary of results, row 2
+    statistic: slope
+    stat: median
+    x: target
+    y: needed
+    where: {case: accuracy}
+    nominal: -2
+    claimed: [-2.5, null]
+  horizon_power:
+    <<: *power
+    says: They grow no faster than H^6, with the same allowance.
+    x: env.horizon
+    where: {case: horizon}
+    nominal: 6
+    claimed: [null, 6.5]
+  size_power:
+    <<: *power
+    says: They grow no faster than |S| + |A|, with the same allowance.
+    x: env.size
+    where: {case: size}
+    nominal: 1
+    claimed: [null, 1.5]

@@ -1,0 +1,38 @@
+title: Samples needed against the rank
+about: >
+  The budget that brings the Q error down to 0.1, with 6 anchors for each unit of rank. The talk's bounds have d^5.
+  We know no instance that comes near that, so these can only be consistent with it.
+sweep:
+  setting: samples_needed
+  env: tucker
+  env.size: 120
+  env.horizon: 3
+  env.rank: [2, 3, 5, 8]
+  algo: [lr_evi, lr_mcpi]
+  algo.rank: = env.rank
+  algo.anchors: = 6 * env.rank
+  target: 0.1
+  start: = 1e6 * env.rank
+  seeds: 10
+figures:
+  low_rank_rank:
+    x: env.rank
+    y: needed
+    stat: median
+    by: [algo]
+    fit: true
+    xlabel: Rank d
+    ylabel: Samples needed for Q error 0.1
+claims:
+  lr_evi_power: &power
+    says: The samples of LR-EVI grow no faster than d^5, with half a power allowed for logarithms.
+    source: Talk, Part II, summary of results
+    statistic: slope
+    stat: median
+    x: env.rank
+    y: needed
+    where: {algo: lr_evi}
+    nominal: 5
+    claimed: [null, 5.5]
+    loose: true
+  lr_mcpi_power: {<<: *power, says: "So do those of LR-MCPI, with the same allowance.", where: {algo: lr_mcpi}}
