@@ -4,7 +4,8 @@ We had the abstract alone, and the outline is recalled. Each epoch improves on t
 below the optimal ones, and only rise.
 
 Departures: the paper's steps are all alike, so that one large batch serves them all; where they differ, each step
-needs its own. The schedule for a budget and the confidence widths are ours.
+needs its own. As we recall the paper, the large batch grows from epoch to epoch and the small one does not. Giving each
+kind half of the budget is our choice, and so are the confidence widths.
 """
 
 import math
@@ -21,7 +22,7 @@ from rlstruct.settings.shared.answer import Answer
 from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
 from rlstruct.settings.shared.meter import per_pair
 
-GROWTH = 4  # of the samples from one epoch to the next, which halves the error
+GROWTH = 4  # of the large batch from one epoch to the next, which halves the error
 
 
 @algorithm("finite_horizon", fidelity="reconstructed from the abstract and the method's known outline")
@@ -29,32 +30,31 @@ def vr_qvi(
     sim: HorizonSimulator,
     rng: np.random.Generator,
     *,
-    epochs: Annotated[int, Ge(1), Le(30)] = 3,
+    epochs: Annotated[int, Ge(1), Le(30)] | None = None,
     caution: NonNegative = 1,
 ) -> Answer:
     """Tabular value iteration with variance reduction and values that only rise.
 
-    It runs as many of its `epochs` as the budget pays for. `caution` scales the confidence widths.
+    It runs as many of its `epochs` as the budget pays for. By default there are 2 + log2(H), enough to halve an
+    error of H down to 1/4. `caution` scales the confidence widths.
     """
-    unit = 2 * sim.pairs * sim.horizon  # one draw for each batch
-    per_pair(sim.budget // sim.horizon, 2 * sim.pairs)
+    draws = per_pair(sim.budget // sim.horizon, 2 * sim.pairs)  # for each pair and step, in each kind of batch
+    epochs = min(epochs or 2 + math.ceil(math.log2(sim.horizon)), draws)
     shares = [GROWTH**epoch for epoch in range(epochs)]
-    while sum(shares) * unit > sim.budget:
-        shares.pop()
     width = caution * math.sqrt(2 * math.log(sim.pairs * sim.horizon))
     floor = sim.reward_range[0] * np.arange(sim.horizon, 0, -1.0)
     Q = np.where(sim.allowed, floor[:, None, None], -np.inf)
     for share in shares:
-        answer = _epoch(sim, Q, 2 * share * sim.budget // (unit * sum(shares)), width)
+        answer = _epoch(sim, Q, 1 + (draws - epochs) * share // sum(shares), draws // epochs, width)
         Q = np.asarray(answer.Q)
     return answer
 
 
-def _epoch(sim: HorizonSimulator, Q_old: Floats, draws: int, width: float) -> Answer:
-    """`draws` is for each pair and step, in the two batches together."""
+def _epoch(sim: HorizonSimulator, Q_old: Floats, large: int, small: int, width: float) -> Answer:
+    """`large` and `small` are the draws of the two batches, for each pair and step."""
     V_old = np.vstack([Q_old.max(axis=2, where=sim.allowed, initial=-np.inf), np.zeros(sim.states)])
-    recursion, small = Recursion(sim), draws // 2
-    large = (draws - small) * (sim.horizon if sim.stationary else 1)
+    recursion = Recursion(sim)
+    large *= sim.horizon if sim.stationary else 1
     shared = sim.transitions(0, large) if sim.stationary else None
 
     def step(h: int, V_next: Floats) -> Floats:
