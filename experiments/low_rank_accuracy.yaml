@@ -12,7 +12,7 @@ sweep:
   algo.rank: 2
   algo.anchors: 12
   target: 0.1
-  start: = 200 * env.size / target ** 2
+  start: = 80 * env.size ** 1.4 / target ** 2
   seeds: 10
 cases:
   accuracy: {target: [0.003, 0.01, 0.03, 0.1]}
@@ -38,6 +38,7 @@ claims:
     where: {case: accuracy, env: tucker}
     nominal: -2
     claimed: [-2.5, null]
+    band: [-2.3, -1.7]
   constant_horizon_accuracy: &shah
     <<: *power
     says: So they do with a low-rank Q* alone, at a constant horizon.
@@ -50,3 +51,4 @@ claims:
     where: {case: size}
     nominal: 1
     claimed: [null, 1.5]
+    band: [1.2, 1.75]

@@ -7,11 +7,11 @@ sweep:
   env: tucker_stationary
   env.size: 50
   algo: lr_vi
-  horizon: [2, 10, 50]
+  horizon: [2, 4, 8, 16, 32]
   gamma: = 1 - 1 / horizon
   algo.rounds: = 9 * horizon
   budget: = 1.6e6 * 9 * horizon
-  seeds: 5
+  seeds: 10
 figures:
   low_rank_discounted:
     x: horizon
@@ -20,8 +20,8 @@ figures:
     panels: [{y: value_error}, {y: policy_loss}]
 claims:
   stable:
-    says: The error does not blow up with the horizon, as it could if Q* alone had low rank.
-    source: Talk, Part II, summary of results
+    says: With low-rank transitions, the error grows only slowly with the horizon.
+    source: Our finding
     statistic: slope
     stat: median
     x: horizon

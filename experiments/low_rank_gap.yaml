@@ -1,9 +1,9 @@
 title: "Row 1 of the talk's table: a low-rank Q* with a gap"
 about: >
-  The budget at which LR-MCPI finds an exactly optimal policy on planted_q, whose transitions and rewards have full
-  rank. The talk's bound is (|S| + |A|) H^4 / gap^2. Each power is allowed half a power more, for logarithms.
+  The budget at which LR-MCPI finds an exactly optimal policy in half its trials on planted_q, whose transitions and
+  rewards have full rank. The talk's bound is (|S| + |A|) H^4 / gap^2. Each power is allowed half a power more, for logarithms.
 sweep:
-  setting: samples_needed
+  setting: finite_horizon
   env: planted_q
   env.size: 24
   env.horizon: 4
@@ -11,18 +11,18 @@ sweep:
   algo: lr_mcpi
   algo.rank: 2
   algo.anchors: 12
-  score: policy_loss
-  target: 0
-  start: = 30 * env.size * env.horizon ** 4 / env.gap ** 2
-  seeds: 10
+  C: [0.05, 0.15, 0.3, 0.6, 1.8]
+  budget: = C * env.size ** 1.5 * env.horizon ** 4 / env.gap ** 2
+  seeds: 12
 cases:
   gap: {env.gap: [0.01, 0.03, 0.1, 0.3]}
-  horizon: {env.horizon: [8, 16, 32, 64]}
+  horizon: {env.horizon: [8, 16, 32, 64], env.size: 12, algo.anchors: 8}
   size: {env.size: [40, 80, 160, 320]}
 figures:
   low_rank_gap:
-    y: needed
-    stat: median
+    y: policy_loss
+    stat: {within: 0}
+    reach: {target: 0.5}
     by: [algo]
     fit: true
     ylabel: Samples for an optimal policy
@@ -35,12 +35,14 @@ claims:
     says: The samples grow no faster than 1 / gap^2, with half a power allowed for logarithms.
     source: Talk, Part II, summary of results, row 1
     statistic: slope
-    stat: median
+    y: policy_loss
+    stat: {within: 0}
+    reach: {target: 0.5}
     x: env.gap
-    y: needed
     where: {case: gap}
     nominal: -2
     claimed: [-2.5, null]
+    band: [-2.3, -1.7]
   horizon_power:
     <<: *power
     says: They grow no faster than H^4, with the same allowance.
@@ -48,6 +50,7 @@ claims:
     where: {case: horizon}
     nominal: 4
     claimed: [null, 4.5]
+    band: [3.5, 4.4]
   size_power:
     <<: *power
     says: They grow no faster than |S| + |A|, with the same allowance.
@@ -55,3 +58,4 @@ claims:
     where: {case: size}
     nominal: 1
     claimed: [null, 1.5]
+    band: [0.9, 1.65]

@@ -1,7 +1,8 @@
-title: "The lower bound: a low-rank Q* alone can cost 4^H samples"
+title: "An illustration of the lower bound: a low-rank Q* alone can cost 4^H samples"
 about: >
-  On rank_one_trap, completing the pair that cannot be sampled doubles the error at each step. No learner
-  escapes: the best test of the one informative coin needs four times the flips for each added step.
+  On rank_one_trap, completing the pair that cannot be sampled doubles the error at each step. The best
+  test of the one informative coin needs four times the flips for each added step. The instance is our reconstruction,
+  built to behave so. It illustrates the talk's theorem, and cannot test it.
 sweep:
   env: rank_one_trap
 cases:
@@ -13,7 +14,7 @@ cases:
     target: 0.125
     start: = 2 * env.horizon * 4 ** env.horizon
     seeds: 40
-  best_test: {setting: coin_flips, env.horizon: [4, 6, 8, 10, 12, 14], seeds: 8}
+  best_test: {setting: coin_flips, env.horizon: [4, 6, 8, 10, 12, 14], seeds: 10}
 figures:
   low_rank_lower_bound:
     xscale: linear
@@ -21,23 +22,29 @@ figures:
     y: needed
     stat: median
     xlabel: Horizon H
-    legend: none
+    by: [setting]
+    labels: {step_errors: LR-EVI, samples_needed: "LR-EVI, Q error 1/8", coin_flips: "Best test, 90% success"}
     panels:
-      - {where: {case: doubling}, x: steps_to_go, y: q_error, xlabel: Steps to go, title: "LR-EVI, H = 12"}
-      - {where: {case: learner}, ylabel: Samples for Q error 1/8, title: LR-EVI}
-      - {where: {case: best_test}, ylabel: Coin flips for 90% success, title: The best test}
+      - {where: {case: doubling}, x: steps_to_go, y: q_error, xlabel: Steps to go, title: "The error doubles, H = 12"}
+      - {where: {case: [learner, best_test]}, title: The samples quadruple}
+      - where: {case: best_test}
+        y: needed_over_4H
+        yscale: linear
+        ylim: [0, 0.3]
+        title: The constant
+        guides: [{level: 0.1825, label: "normal limit: 0.1825"}]
 claims:
   error_doubles:
     says: The error of the completed Q doubles at each step.
-    source: Talk, Part II, lower bound
+    source: Our illustration
     statistic: growth
     x: steps_to_go
     y: q_error
     where: {case: doubling, steps_to_go: {max: 11}}
     band: [1.99, 2.01]
   flips_growth: &growth
-    says: A 1/8-optimal policy with probability 0.9 takes 4 times the samples for each added step.
-    source: Talk, Part II, lower bound
+    says: On our instance, a 1/8-optimal policy with probability 0.9 takes 4 times the samples for each added step.
+    source: Our illustration
     statistic: growth
     x: env.horizon
     y: needed

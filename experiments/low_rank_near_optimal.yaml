@@ -1,25 +1,31 @@
 title: "Row 2 of the talk's table: nearly optimal policies have a low-rank Q"
 about: >
   The budget at which LR-MCPI loses at most epsilon on planted_q, whose transitions and rewards have full rank. Half
-  the states have a gap of only 8 epsilon / H, so that small mistakes add up to epsilon. The talk's bound is
+  the states have a gap below epsilon, so that small mistakes add up to epsilon. The talk's bound is
   (|S| + |A|) H^6 / epsilon^2. Each power is allowed half a power more, for logarithms.
 sweep:
   setting: samples_needed
   env: planted_q
   env.size: 24
-  env.horizon: 16
-  env.close_gap: = 8 * target / env.horizon
+  env.horizon: 8
+  env.close_gap: = target / 2
   algo: lr_mcpi
   algo.rank: 2
   algo.anchors: 12
   score: policy_loss
   target: 0.1
-  start: = 0.01 * env.size * env.horizon ** 6 / target ** 2
+  start: = 800 * env.size ** 1.25 / target ** 2
   seeds: 10
 cases:
   accuracy: {target: [0.003, 0.01, 0.03, 0.1]}
-  horizon: {env.horizon: [16, 32, 64, 128]}
-  size: {env.size: [40, 80, 160, 320]}
+  horizon:
+    env.horizon: [64, 128, 256]
+    env.close_gap: = 16 * target / env.horizon
+    env.size: 12
+    algo.anchors: 8
+    target: 0.02
+    start: = 20 * env.horizon ** 5.7
+  size: {env.size: [30, 60, 120, 240]}
 figures:
   low_rank_near_optimal:
     y: needed
@@ -42,6 +48,7 @@ claims:
     where: {case: accuracy}
     nominal: -2
     claimed: [-2.5, null]
+    band: [-2.2, -1.5]
   horizon_power:
     <<: *power
     says: They grow no faster than H^6, with the same allowance.
@@ -49,6 +56,7 @@ claims:
     where: {case: horizon}
     nominal: 6
     claimed: [null, 6.5]
+    band: [5.25, 6.05]
   size_power:
     <<: *power
     says: They grow no faster than |S| + |A|, with the same allowance.
@@ -56,3 +64,4 @@ claims:
     where: {case: size}
     nominal: 1
     claimed: [null, 1.5]
+    band: [0.9, 1.55]

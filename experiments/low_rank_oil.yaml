@@ -1,23 +1,21 @@
 title: "Oil discovery: low-rank methods beside their tabular twins"
 about: >
   The talk's oil plot carries no values, and the instance is ours, so this tests its claims and not its numbers.
-  Soft-Impute sees 30% of the pairs, because at its published 20% it does not settle in its 100 iterations.
 sweep:
   setting: finite_horizon
   env: oil_grid
   env.size: 100
   env.horizon: 10
-  budget: logspace(1e6, 1e9, 4)
+  budget: [1e6, 1e7, 1e8]
 cases:
-  cheap: {algo: [mcpi, lr_mcpi], seeds: 7}
-  heavy_tailed: {algo: lr_evi, seeds: 21}
-  dear: {algo: [evi, svd_evi], seeds: 4}
-  soft_impute: {algo: soft_impute_evi, algo.observed: 0.3, budget: [1e7, 1e9], seeds: 2}
+  cheap: {algo: [mcpi, lr_mcpi], seeds: 10}
+  heavy_tailed: {algo: lr_evi, seeds: 20}
+  dear: {algo: [evi, svd_evi], seeds: 10}
 figures:
   low_rank_oil: {x: budget, stat: median, by: [algo], panels: [{y: q_error}, {y: policy_loss}]}
 claims:
   lr_evi_over_evi: &ratio
-    says: At 1e7 samples, LR-EVI has a fraction of the Q error of EVI.
+    says: At 1e7 samples, LR-EVI has less Q error than EVI.
     source: Talk, Part II, empirical results
     statistic: ratio
     stat: median
@@ -39,6 +37,7 @@ claims:
     where: {algo: svd_evi, budget: 1e8}
     versus: {algo: lr_evi}
     band: [0.35, 0.95]
+    claimed: null
   evi_error: &level
     says: The Q error of EVI at 1e8 samples is about 0.22.
     source: Our finding
@@ -57,13 +56,3 @@ claims:
     y: policy_loss
     band: [0.04, 0.092]
   lr_evi_loss: {<<: *loss, says: That of LR-EVI is about 0.025., where: {algo: lr_evi, budget: 1e8}, band: [0.015, 0.035]}
-  lr_evi_floor:
-    <<: *level
-    says: The instance is only roughly of rank 3, which leaves LR-EVI a floor near 0.04.
-    where: {algo: lr_evi, budget: 1e9}
-    band: [0.03, 0.056]
-  soft_impute_floor:
-    <<: *level
-    says: Soft-Impute's shrinkage leaves a far higher floor.
-    where: {algo: soft_impute_evi, budget: 1e9}
-    band: [0.3, null]

@@ -8,12 +8,13 @@ sweep:
   env.size: 120
   env.horizon: 3
   env.rank: [2, 3, 5, 8]
-  algo: [lr_evi, lr_mcpi]
   algo.rank: = env.rank
   algo.anchors: = 6 * env.rank
   target: 0.1
-  start: = 1e6 * env.rank
   seeds: 10
+cases:
+  value: {algo: lr_evi, start: = 2.3e6 * env.rank ** 0.6}
+  policy: {algo: lr_mcpi, start: = 7e6 * env.rank ** 0.85}
 figures:
   low_rank_rank:
     x: env.rank
@@ -35,4 +36,5 @@ claims:
     nominal: 5
     claimed: [null, 5.5]
     loose: true
+    band: [0.3, 1.2]
   lr_mcpi_power: {<<: *power, says: "So do those of LR-MCPI, with the same allowance.", where: {algo: lr_mcpi}}

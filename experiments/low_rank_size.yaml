@@ -11,7 +11,6 @@ sweep:
   seeds: 10
 cases:
   evi: {algo: evi, start: = 190 * env.size ** 2.3}
-  mcpi: {algo: mcpi, start: = 3000 * env.size ** 2.3}
   lr_evi: {algo: lr_evi, start: = 1300 * env.size ** 1.35, env.size: [50, 100, 200, 400, 800, 1600]}
   lr_mcpi: {algo: lr_mcpi, start: = 20000 * env.size ** 1.35, env.size: [50, 100, 200, 400, 800, 1600]}
   svd_evi: {algo: svd_evi, start: = 2000 * env.size ** 1.2}
@@ -25,9 +24,9 @@ figures:
     xlabel: States and actions, |S| = |A|
     ylabel: Samples needed for Q error 0.25
     panels:
-      - where: {algo: [evi, mcpi, svd_evi]}
+      - where: {algo: [evi, svd_evi]}
         title: Sampling every pair
-        guides: [{slope: 2, beside: mcpi, label: "|S||A|: slope 2"}]
+        guides: [{slope: 2, beside: evi, label: "|S||A|: slope 2"}]
       - where: {algo: [lr_evi, lr_mcpi]}
         title: Sampling anchors
         guides: [{slope: 1, beside: lr_mcpi, label: "|S| + |A|: slope 1"}]

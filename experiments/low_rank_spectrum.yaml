@@ -1,8 +1,10 @@
 title: "The singular values of Q*: where the low-rank assumption holds"
-about: Q* at the first of ten steps. Values near 1e-16 are rounding error.
+about: >
+  Q* at the first of ten steps. Values near 1e-16 are rounding error. The talk says that a smooth Q is roughly low rank,
+  and gives no number, so this is an illustration and the numbers are ours.
 sweep:
   setting: spectrum
-  seeds: 1
+  seeds: 10
 cases:
   exact: {env: tucker, env.size: 200}
   rough: {env: oil_grid, env.size: 200}
@@ -19,22 +21,22 @@ figures:
     ylabel: Singular value of Q*, over the largest
 claims:
   tucker_is_exact: &level
-    says: Under the Tucker assumption Q* has rank 3, to rounding error.
-    source: Talk, Part II, summary of results
+    says: On tucker Q* has rank 3, to rounding error.
+    source: Our instance
     statistic: level
     y: relative
     where: {env: tucker, index: 4}
     band: [null, 1e-13]
   oil_is_rough:
     <<: *level
-    says: A smooth Q* is roughly low rank. On the oil grid the fourth singular value is 1/3000 of the first.
-    source: Talk, Part II, motivation
+    says: On the oil grid, whose Q* is smooth, the fourth singular value is 1/3000 of the first.
+    source: Our finding
     where: {env: oil_grid, index: 4}
     band: [3.1e-4, 3.5e-4]
   double_integrator_is_rough:
     <<: *level
     says: On the double integrator it is smaller still.
-    source: Talk, Part II, motivation
+    source: Our finding
     where: {env: double_integrator, index: 4}
     band: [null, 3e-4]
   garnet_is_flat:

@@ -2,7 +2,7 @@ title: LR-Auto below one sample per pair, on rare actions, and at full rank
 sweep:
   setting: finite_horizon
   algo: [lr_auto, svd_evi, lr_evi]
-  seeds: 3
+  seeds: 10
 cases:
   sparse: {env: tucker, env.size: 200, env.horizon: 2, budget: [2e4, 6e4, 3e5]}
   rare: {env: tucker_rare, env.horizon: 3, budget: [3e5, 3e7]}

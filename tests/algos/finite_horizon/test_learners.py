@@ -14,6 +14,7 @@ from rlstruct.core.errors import Infeasible
 from rlstruct.core.registry import lookup
 from rlstruct.envs.finite.double_integrator import double_integrator
 from rlstruct.envs.finite.garnet import garnet
+from rlstruct.envs.finite.tucker_stationary import tucker_stationary
 from rlstruct.envs.horizon.oil_grid import oil_grid
 from rlstruct.envs.horizon.rank_one_trap import rank_one_trap
 from rlstruct.envs.horizon.tucker import tucker
@@ -131,6 +132,11 @@ def test_pooling_gives_each_step_the_whole_budget():
     coins = FiniteHorizonMDP(np.ones((1, 1, 400, 1)), np.full((1, 1, 400), 0.5), bernoulli=True)
     repeated = FiniteHorizonMDP.of_steps(coins.steps * 25, coins.allowed)
     assert errors("pooled_evi", repeated, 1e6)[-1].std() == pytest.approx(0.5 / 50, rel=0.15)
+
+
+def test_denoising_helps_the_pooled_model_at_low_rank():
+    mdp = with_horizon(tucker_stationary(rng(), size=40), 5)
+    assert error("pooled_evi", mdp, 1e5, denoise=True) < 0.7 * error("pooled_evi", mdp, 1e5)
 
 
 def test_pooling_is_evi_where_the_steps_differ():
