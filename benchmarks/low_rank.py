@@ -1,10 +1,14 @@
-"""The finite-horizon setting's speed. With the argument `logs`, a study of why the slopes exceed 1 and 2."""
+"""The finite-horizon setting's speed.
+
+With the argument `logs`, a study of why the slopes exceed 1 and 2. With `cost`, each learner's time and memory.
+"""
 
 import os
 import subprocess
 import sys
 import tempfile
 import time
+import tracemalloc
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,6 +16,7 @@ import numpy as np
 import rlstruct
 from rlstruct.algos.finite_horizon.evi import evi
 from rlstruct.algos.finite_horizon.lr_evi import lr_evi
+from rlstruct.core.registry import lookup
 from rlstruct.envs.horizon.tucker import tucker
 from rlstruct.settings.shared.horizon_simulator import HorizonSimulator
 
@@ -76,6 +81,26 @@ def log_factors() -> Iterator[tuple[str, ...]]:
         )
 
 
+def cost() -> Iterator[tuple[str, ...]]:
+    """CPU seconds (the median of three runs) and peak bytes in arrays, on tucker with H = 5 and 1e8 samples."""
+
+    def run(name: str, mdp, seed: int) -> float:
+        start, sim = time.process_time(), HorizonSimulator(mdp, np.random.default_rng(seed), 10**8)
+        lookup("algo", name).function(sim, np.random.default_rng(seed + 9))
+        return time.process_time() - start
+
+    instances = [tucker(np.random.default_rng(0), size=size, horizon=5) for size in (100, 200, 400)]
+    for name in ("evi", "mcpi", "lr_evi", "lr_mcpi", "svd_evi", "soft_impute_evi", "lr_auto"):
+        cells = []
+        for mdp in instances:
+            seconds = np.median([run(name, mdp, seed) for seed in range(3)])
+            tracemalloc.start()
+            run(name, mdp, 0)
+            cells.append(f"size {mdp.states}: {seconds:.3f} s, {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB")
+            tracemalloc.stop()
+        yield name, *cells
+
+
 if __name__ == "__main__":
-    for row in log_factors() if sys.argv[1:] == ["logs"] else rows():
+    for row in {"logs": log_factors, "cost": cost}.get("".join(sys.argv[1:]), rows)():
         print(*row, sep=" | ")

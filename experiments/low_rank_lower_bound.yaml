@@ -22,8 +22,9 @@ figures:
     y: needed
     stat: median
     xlabel: Horizon H
-    by: [setting]
-    labels: {step_errors: LR-EVI, samples_needed: "LR-EVI, Q error 1/8", coin_flips: "Best test, 90% success"}
+    by: [case]
+    labels: {learner: to Q error 1/8, best_test: "Best test, to 90% success"}
+    colors: {best_test: black}
     panels:
       - {where: {case: doubling}, x: steps_to_go, y: q_error, xlabel: Steps to go, title: "The error doubles, H = 12"}
       - {where: {case: [learner, best_test]}, title: The samples quadruple}

@@ -22,6 +22,7 @@ figures:
     stat: median
     by: [algo]
     fit: true
+    xlim: [1, 10]
     xlabel: Rank d
     ylabel: Samples needed for Q error 0.1
 claims:

@@ -29,7 +29,7 @@ figures:
         guides: [{slope: 2, beside: evi, label: "|S||A|: slope 2"}]
       - where: {algo: [lr_evi, lr_mcpi]}
         title: Sampling anchors
-        guides: [{slope: 1, beside: lr_mcpi, label: "|S| + |A|: slope 1"}]
+        guides: [{slope: 1, beside: lr_evi, label: "|S| + |A|: slope 1"}]
 claims:
   evi_slope: &slope
     says: EVI needs |S||A| samples, which is slope 2. Half a power is allowed for logarithms.

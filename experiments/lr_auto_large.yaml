@@ -6,7 +6,7 @@ sweep:
   env: [tucker, oil_grid]
   algo: lr_evi
   budget: [1e6, 9e6, 8e7]
-  seeds: 5
+  seeds: 10
 cases:
   LR-Auto: {algo: lr_auto}
   SVD-EVI: {algo: svd_evi}
