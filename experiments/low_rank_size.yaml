@@ -13,7 +13,6 @@ cases:
   evi: {algo: evi, start: = 190 * env.size ** 2.3}
   lr_evi: {algo: lr_evi, start: = 1300 * env.size ** 1.35, env.size: [50, 100, 200, 400, 800, 1600]}
   lr_mcpi: {algo: lr_mcpi, start: = 20000 * env.size ** 1.35, env.size: [50, 100, 200, 400, 800, 1600]}
-  svd_evi: {algo: svd_evi, start: = 2000 * env.size ** 1.2}
 figures:
   low_rank_size:
     x: env.size
@@ -24,7 +23,7 @@ figures:
     xlabel: States and actions, |S| = |A|
     ylabel: Samples needed for Q error 0.25
     panels:
-      - where: {algo: [evi, svd_evi]}
+      - where: {algo: evi}
         title: Sampling every pair
         guides: [{slope: 2, beside: evi, label: "|S||A|: slope 2"}]
       - where: {algo: [lr_evi, lr_mcpi]}

@@ -41,7 +41,8 @@ RAW = ["algo.rank=null", "algo.anchors=3", "budget=1e7", "env.size=30", "seeds=1
 CONTROLS = {
     # Methods of the other kind.
     ("low_rank_size", "evi_slope"): [
-        *only("few", algo="lr_evi", algo__anchors=10, env__size="100,800", env__horizon=1, start="'= 1e3 * env.size'"),
+        *only("few", algo="lr_evi", algo__anchors=10, env__size="200,1600", env__horizon=1, start="'= 1e4 * env.size'"),
+        "target=0.1",
         "seeds=20",
         in_place_of("evi_slope", "lr_evi"),
     ],
@@ -62,11 +63,11 @@ CONTROLS = {
         "vr_qvi", algo="vr_qvi", algo__epochs=1, horizon="8,32", start="'= 3e4 * horizon ** 4'"
     ),
     ("low_rank_gap", "size_power"): [
-        *only("size", algo="mcpi,lr_mcpi", env__size="12,72", C="0.05,0.3,2,12"),
+        *only("size", algo="mcpi,lr_mcpi", env__size="12,96", C="0.05,0.3,2,12"),
         in_place_of("size_power", "mcpi"),
     ],
     ("low_rank_near_optimal", "size_power"): [
-        *only("size", algo="mcpi,lr_mcpi", env__size="12,48"),
+        *only("size", algo="mcpi,lr_mcpi", env__size="12,72"),
         in_place_of("size_power", "mcpi"),
     ],
     ("low_rank_accuracy", "constant_horizon_size"): [

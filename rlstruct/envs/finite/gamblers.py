@@ -31,6 +31,6 @@ def gamblers(
     """
     from scipy.sparse import csr_array, eye_array, kron
 
-    group = [[1 - ruin, 0, 0, ruin], [0.5, 0, 0, 0.5], [0, 0, 1, 0], [0, 0, 0, 1]]
+    group = np.array([[1 - ruin, 0, 0, ruin], [0.5, 0, 0, 0.5], [0, 0, 1, 0], [0, 0, 0, 1]])
     P = kron(eye_array(groups), csr_array(np.repeat(group, actions, axis=0)), format="csr")
     return FiniteMDP(csr_array(P), np.outer(np.tile(PAY, groups), np.ones(actions)))

@@ -22,7 +22,7 @@ from rlstruct.parameters import Count
 
 BASE_REWARD, PRIZE, POTENTIAL = 0.4, 0.5, 0.1  # with a gap, these keep the mean rewards in [0, 1]
 Gap = Annotated[float, Gt(0), Le(0.3)]
-FORTUNES = [[1, 0], [0, 1], [0.5, 0.5]]  # the laws of the next fortune: poor, rich, and a fair coin
+FORTUNES = np.array([[1, 0], [0, 1], [0.5, 0.5]])  # the laws of the next fortune: poor, rich, and a fair coin
 COIN = 2
 
 
@@ -48,12 +48,12 @@ def planted_q(
     Every policy that loses less than `gap` has a Q of that rank. Halfway through, a coin decides who is rich and
     earns 1/2 more at each later step. So an early return has a variance of order H^2, as in the worst case.
     """
-    from scipy.sparse import csr_array, eye_array, kron, vstack
+    from scipy.sparse import csr_array, kron
 
     places, clear = size // 2, size // 4  # the clear places come first
     place, rich = np.divmod(np.arange(size), 2)
     to_close = (np.arange(places) >= clear) / (places - clear)
-    moves = csr_array(vstack([eye_array(places), csr_array(to_close[None])]))
+    moves = csr_array(np.vstack([np.eye(places), to_close]))  # to each place, and last to a random close one
     laws = Laws(csr_array(kron(moves, csr_array(FORTUNES), format="csr")))
     gaps = np.where(place < clear, gap, close_gap or gap)
     # Shaping by a random potential gives the rewards full rank, and only adds the potential to each row of Q.
