@@ -136,7 +136,11 @@ def test_pooling_gives_each_step_the_whole_budget():
 
 def test_denoising_helps_the_pooled_model_at_low_rank():
     mdp = with_horizon(tucker_stationary(rng(), size=40), 5)
-    assert error("pooled_evi", mdp, 1e5, denoise=True) < 0.7 * error("pooled_evi", mdp, 1e5)
+    denoised, plain = (
+        np.mean([error("pooled_evi", mdp, 1e5, seed, denoise=denoise) for seed in range(10)])
+        for denoise in (True, False)
+    )
+    assert denoised < 0.7 * plain
 
 
 def test_pooling_is_evi_where_the_steps_differ():
