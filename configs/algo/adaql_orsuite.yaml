@@ -7,3 +7,4 @@ marker: v
 scaling: 0.25
 bias: 0
 start: unscaled
+action: random

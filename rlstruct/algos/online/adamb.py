@@ -3,20 +3,25 @@
 Sinclair, Banerjee and Yu, "Adaptive Discretization for Online Reinforcement Learning", Operations Research, 2022.
 At step h, in state x:
 
-1. Selection. Of the regions relevant to x, select the B with the highest Q, and play any action in it.
+1. Selection. Of the regions relevant to x, select the B with the highest Q, and play an action in it.
 2. Estimates. B keeps its mean reward r(B), and its transitions T(. | B) on the uniform grid of states as fine as B.
 3. Bellman update. After n visits, with conf = n^(-1 / max(2, state_dim)) and distances in the sup norm,
        Q(B) = r(B) + sum over grid cells C of T(C | B) V(centre of C) + scaling (conf + bias diam(B)),
-       bound(A) <- min(bound(A), highest Q over A)    for each cell A of the induced state partition,
+       bound(A) = highest Q over A    for each cell A of the induced state partition,
        V(x) = min over A of bound(A) + lipschitz |x - centre of A|.
 4. Split. Once diam(B) >= conf, halve B on every axis. Its children inherit its estimates and counts.
 
 Departures from the paper:
-- One `scaling`, in units of the reward's range, stands for its constants.
+- One `scaling`, in units of the reward's range, stands for its constants and its logarithm.
+- It lets bound(A) only fall, which is sound only if Q is never too low. With a small bonus, one unlucky estimate
+  then caps a cell for good. So here the bound may rise again. With monotone = true it is the paper's.
 - It sweeps all regions after every episode, which makes a run quadratic. Here each step updates the region played,
   and a sweep comes whenever the episodes have grown by the share `replan`. With replan = 0 it is the paper's.
 - Inherited transitions stay on the ancestor's grid, where the paper spreads them evenly over the finer one.
 """
+
+import math
+from typing import Literal
 
 import numpy as np
 
@@ -24,6 +29,7 @@ from rlstruct.algos.online.shared.model import (
     TreeModel,
     bellman_update,
     bellman_updates,
+    bytes_used,
     confidence,
     count_reward,
     count_transition,
@@ -31,6 +37,7 @@ from rlstruct.algos.online.shared.model import (
     initial_model,
     size,
     sweep_is_due,
+    update_bound,
     value_is_due,
 )
 from rlstruct.algos.online.shared.records import Factor
@@ -38,14 +45,14 @@ from rlstruct.algos.online.shared.regions import (
     act_greedily,
     best_relevant,
     child_at,
-    play_anywhere,
+    play,
     select,
     split,
     subdivide,
     too_coarse,
     update_best,
 )
-from rlstruct.algos.online.shared.tree import NONE, InitialValue, boxes
+from rlstruct.algos.online.shared.tree import NONE, Action, InitialValue, boxes
 from rlstruct.core.arrays import Floats
 from rlstruct.core.kernels import kernel, lean
 from rlstruct.core.registry import algorithm
@@ -59,28 +66,34 @@ def adamb(
     task: Task,
     rng: np.random.Generator,
     *,
-    scaling: Factor = 0.3,
+    scaling: Factor | Literal["auto"] = "auto",
     bias: Factor = 0.5,
     lipschitz: Factor = 1.5,
     start: InitialValue = "horizon",
     replan: Factor = 0.1,
+    action: Action = "centre",
+    monotone: bool = False,
 ) -> KernelAgent:
     """Optimistic planning in a model learned on a partition that is refined where it is played.
 
-    The bonus is scaling * (confidence + bias * diameter). `lipschitz` is the steepest slope that it allows the
-    value, in reward ranges. `start` is as for adaql.
-    It replans in full when the episodes have grown by the share `replan`; 0 is always.
+    The bonus is scaling * (confidence + bias * diameter), and "auto" is ln(episodes) / 20. `lipschitz` is the
+    steepest slope that it allows the value, in reward ranges. `start` and `action` are as for adaql.
+    It replans in full when the episodes have grown by the share `replan`; 0 is always. If `monotone`, a state's
+    value may only fall.
     """
+    scaling = math.log(task.episodes) / 20 if scaling == "auto" else scaling
     rules = {"bias": bias, "lipschitz": lipschitz * task.reward_span, "power": max(2, task.state_dim), "replan": replan}
-    memory = initial_model(task, rng, start, scaling, None, openings=DEEPEST, **rules)
-    return KernelAgent(_act, _learn, memory, size, grow, boxes, on_episode_end=_sweep, act_greedily=act_greedily)
+    memory = initial_model(task, rng, start, scaling, action, None, openings=DEEPEST, monotone=monotone, **rules)
+    return KernelAgent(
+        _act, _learn, memory, size, grow, boxes, on_episode_end=_sweep, act_greedily=act_greedily, bytes_used=bytes_used
+    )
 
 
 @kernel
 def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> None:
     # 1. Selection
     model = TreeModel(*memory)
-    play_anywhere(model, select(model, h, x), a, rng)
+    play(model, select(model, h, x), a, rng)
 
 
 @lean
@@ -108,7 +121,7 @@ def _learn(
         _split_with_estimates(model, head.selected)
     update_best(model, head.selected)
     if head.replan:
-        _tighten_bound_at(model, h, x)
+        _update_bound_at(model, h, x)
 
 
 @lean
@@ -124,10 +137,12 @@ def _sweep(memory: Memory) -> bool:
             cell = cells[index]
             bellman_updates(model, cell)
             cell.value = cell.q if index == h else max(cell.q, cells[cell.parent].value)  # for now, the highest Q
+            if cell.refined:
+                cell.bound = math.inf
         for index in order[::-1]:
             cell = cells[index]
             if not cell.refined:
-                cell.bound = min(cell.bound, cell.value)
+                update_bound(model, cell, cell.value)
             if index != h and cells[cell.parent].refined:
                 cells[cell.parent].bound = min(cells[cell.parent].bound, cell.bound)
         for index in order:
@@ -161,8 +176,10 @@ def _lipschitz_value(model: TreeModel, index: int) -> float:
 
 
 @lean
-def _tighten_bound_at(model: TreeModel, h: int, x: Floats) -> None:
+def _update_bound_at(model: TreeModel, h: int, x: Floats) -> None:
     _, q, cell = best_relevant(model, h, x)
+    update_bound(model, model.cells[cell], q)
+    cell = model.cells[cell].parent
     while cell != NONE and q < model.cells[cell].bound:
         model.cells[cell].bound = q
         cell = model.cells[cell].parent

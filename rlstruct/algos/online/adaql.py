@@ -3,24 +3,25 @@
 Sinclair, Banerjee and Yu, "Adaptive Discretization for Online Reinforcement Learning", Operations Research, 2022,
 in the form of Yu's talk "Exploiting Structure in Reinforcement Learning". At step h, in state x:
 
-1. Selection. Of the regions relevant to x, select the B with the highest Q, and play any action in it.
+1. Selection. Of the regions relevant to x, select the B with the highest Q, and play an action in it.
 2. Update. On the n-th visit to B, counting its ancestors' visits, with learning rate lr = (H + 1) / (H + n),
        Q(B) <- (1 - lr) Q(B) + lr (r + V(x') + bonus),    bonus = scaling (conf + bias diam(B)),
    where conf = 1 / sqrt(n), and V(x') is the highest Q at x', capped at what the remaining steps can earn.
 3. Split. Once diam(B) >= conf, halve B on every axis. Its children inherit Q and n.
 
-Departure from the paper: one `scaling`, in units of the reward's range, stands for its constants, with which the
-first split would take some 40,000 episodes.
+Departure from the paper: one `scaling`, in units of the reward's range, stands for its constants and its logarithm,
+with which the first split would take some 40,000 episodes.
 """
 
 import math
+from typing import Literal
 
 import numpy as np
 
 from rlstruct.algos.online.shared.q_learning import optimistic_value, q_learning_update
 from rlstruct.algos.online.shared.records import Factor
-from rlstruct.algos.online.shared.regions import act_greedily, play_anywhere, select, split, too_coarse, update_best
-from rlstruct.algos.online.shared.tree import InitialValue, Tree, boxes, grow, initial_tree, size
+from rlstruct.algos.online.shared.regions import act_greedily, play, select, split, too_coarse, update_best
+from rlstruct.algos.online.shared.tree import Action, InitialValue, Tree, boxes, bytes_used, grow, initial_tree, size
 from rlstruct.core.arrays import Floats
 from rlstruct.core.kernels import kernel, lean
 from rlstruct.core.registry import algorithm
@@ -29,22 +30,30 @@ from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
 @algorithm("online", fidelity="as published, with one scaling in place of the theory's constants")
 def adaql(
-    task: Task, rng: np.random.Generator, *, scaling: Factor = 0.15, bias: Factor = 1, start: InitialValue = "remaining"
+    task: Task,
+    rng: np.random.Generator,
+    *,
+    scaling: Factor | Literal["auto"] = "auto",
+    bias: Factor = 1,
+    start: InitialValue = "remaining",
+    action: Action = "centre",
 ) -> KernelAgent:
     """Optimistic Q-learning on a partition that is refined where it is played.
 
-    The bonus is scaling * (1 / sqrt(visits) + bias * diameter). Values `start` at the most that the remaining
-    steps can earn; at a whole episode's worth ("horizon"); or at H reward ranges above 0 ("unscaled").
+    The bonus is scaling * (1 / sqrt(visits) + bias * diameter). "auto" is ln(episodes) / 40, since a longer run
+    needs more optimism. Values `start` at the most that the remaining steps can earn; at a whole episode's worth
+    ("horizon"); or at H reward ranges above 0 ("unscaled"). The `action` is the selected box's centre, or random in it.
     """
-    memory = grow(initial_tree(task, rng, start, scaling, bias=bias))
-    return KernelAgent(_act, _learn, memory, size, grow, boxes, act_greedily=act_greedily)
+    scaling = math.log(task.episodes) / 40 if scaling == "auto" else scaling
+    memory = grow(initial_tree(task, rng, start, scaling, action, bias=bias))
+    return KernelAgent(_act, _learn, memory, size, grow, boxes, act_greedily=act_greedily, bytes_used=bytes_used)
 
 
 @kernel
 def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> None:
     # 1. Selection
     tree = Tree(*memory)
-    play_anywhere(tree, select(tree, h, x), a, rng)
+    play(tree, select(tree, h, x), a, rng)
 
 
 @lean

@@ -82,6 +82,13 @@ class ppo:
         self._task, self._rng, self._torch = task, rng, torch
         self._steps: list[tuple[Any, ...]] = []
 
+    @property
+    def nbytes(self) -> int:
+        """The weights, their gradients, Adam's two moments of each, and one rollout."""
+        weights = sum(tensor.nbytes for tensor in self.model.policy.parameters())
+        rollout = sum(part.nbytes for part in vars(self.model.rollout_buffer).values() if isinstance(part, np.ndarray))
+        return 4 * weights + rollout
+
     def act(self, h: int, x: Floats) -> Any:
         self._seen = self._observation(h, x)
         self._drawn = self._rng.normal(self._mean(self._seen), np.exp(self.model.policy.log_std.detach().numpy()))

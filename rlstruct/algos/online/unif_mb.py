@@ -17,17 +17,19 @@ from rlstruct.algos.online.shared.model import (
     TreeModel,
     bellman_update,
     bellman_updates,
+    bytes_used,
     count_reward,
     count_transition,
     grow,
     initial_model,
     size,
     sweep_is_due,
+    update_bound,
     value_is_due,
 )
 from rlstruct.algos.online.shared.records import Factor
-from rlstruct.algos.online.shared.regions import act_greedily, play_centre, root_at, select, update_best
-from rlstruct.algos.online.shared.tree import InitialValue, boxes
+from rlstruct.algos.online.shared.regions import act_greedily, play, root_at, select, update_best
+from rlstruct.algos.online.shared.tree import Action, InitialValue, boxes
 from rlstruct.core.arrays import Floats
 from rlstruct.core.kernels import kernel, lean
 from rlstruct.core.registry import algorithm
@@ -44,17 +46,22 @@ def unif_mb(
     placement: Placement = "centre",
     start: InitialValue = "remaining",
     replan: Factor = 0.1,
+    action: Action = "centre",
+    monotone: bool = True,
 ) -> KernelAgent:
     """Optimistic planning in a model learned on a uniform grid. The keys are those of unif_ql and adamb."""
-    memory = initial_model(task, rng, start, scaling, uniform_grid(task, points, placement), power=2, replan=replan)
-    return KernelAgent(_act, _learn, memory, size, grow, boxes, on_episode_end=_sweep, act_greedily=act_greedily)
+    grid = uniform_grid(task, points, placement)
+    memory = initial_model(task, rng, start, scaling, action, grid, power=2, replan=replan, monotone=monotone)
+    return KernelAgent(
+        _act, _learn, memory, size, grow, boxes, on_episode_end=_sweep, act_greedily=act_greedily, bytes_used=bytes_used
+    )
 
 
 @kernel
 def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> None:
     # 1. Selection
     model = TreeModel(*memory)
-    play_centre(model, select(model, h, x), a)
+    play(model, select(model, h, x), a, rng)
 
 
 @lean
@@ -78,7 +85,7 @@ def _learn(
     bellman_update(head, region, cell.width)
     update_best(model, head.selected)
     if head.replan:
-        cell.bound = min(cell.bound, cell.q)
+        update_bound(model, cell, cell.q)
 
 
 @lean
@@ -89,5 +96,6 @@ def _sweep(memory: Memory) -> bool:
         for index in range(model.head[0].cells - 1, -1, -1):
             cell = model.cells[index]
             bellman_updates(model, cell)
-            cell.value = cell.bound = min(cell.bound, cell.q)
+            update_bound(model, cell, cell.q)
+            cell.value = cell.bound
     return False

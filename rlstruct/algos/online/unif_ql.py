@@ -15,8 +15,8 @@ import numpy as np
 from rlstruct.algos.online.shared.grid import Placement, Points, uniform_grid
 from rlstruct.algos.online.shared.q_learning import optimistic_value, q_learning_update
 from rlstruct.algos.online.shared.records import Factor
-from rlstruct.algos.online.shared.regions import act_greedily, play_centre, select, update_best
-from rlstruct.algos.online.shared.tree import InitialValue, Tree, boxes, initial_tree, size
+from rlstruct.algos.online.shared.regions import act_greedily, play, select, update_best
+from rlstruct.algos.online.shared.tree import Action, InitialValue, Tree, boxes, bytes_used, initial_tree, size
 from rlstruct.core.arrays import Floats
 from rlstruct.core.kernels import kernel, lean
 from rlstruct.core.registry import algorithm
@@ -32,21 +32,23 @@ def unif_ql(
     points: Points = "theory",
     placement: Placement = "centre",
     start: InitialValue = "remaining",
+    action: Action = "centre",
 ) -> KernelAgent:
     """Optimistic Q-learning on a uniform grid, with `points` on each axis of the state and of the action.
 
     "theory" takes (episodes * horizon)^(1 / (dimensions + 2)) points. They lie at the cells' centres, or at
     0, 1/points, ... for "edge". "authors" is the edge grid of width (episodes * horizon)^(-1/4).
+    `start` and `action` are as for adaql.
     """
-    tree = initial_tree(task, rng, start, scaling, uniform_grid(task, points, placement))
-    return KernelAgent(_act, _learn, tuple(tree), size, boxes=boxes, act_greedily=act_greedily)
+    tree = initial_tree(task, rng, start, scaling, action, uniform_grid(task, points, placement))
+    return KernelAgent(_act, _learn, tuple(tree), size, boxes=boxes, act_greedily=act_greedily, bytes_used=bytes_used)
 
 
 @kernel
 def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> None:
     # 1. Selection
     tree = Tree(*memory)
-    play_centre(tree, select(tree, h, x), a)
+    play(tree, select(tree, h, x), a, rng)
 
 
 @lean

@@ -80,7 +80,7 @@ class Agent(Protocol):
 
     on_episode_end(), which is called after an episode's last `learn`.
     act_greedily(h, x), its action once training is over.
-    cells, its size, and extras, a dict of its own numbers. Both become columns.
+    cells and nbytes, its size in regions and in bytes, and extras, a dict of its own numbers. All become columns.
     partition(), which returns a `Partition`.
     """
 
@@ -137,6 +137,8 @@ class KernelAgent:
         The kernel act_greedily(memory, h, x, a), which takes the place of `act` once training is over.
     extras
         The function extras(memory), which returns a dict of the agent's own numbers. They become columns.
+    bytes_used
+        The function bytes_used(memory), for an agent whose arrays have room to spare. By default all of them count.
 
     Examples
     --------
@@ -166,6 +168,13 @@ class KernelAgent:
     plan: Callable[[Memory], Memory] | None = None
     act_greedily: Callable[..., None] | None = None
     extras: Callable[[Memory], Mapping[str, Any]] | None = None
+    bytes_used: Callable[[Memory], int] | None = None
+
+    @property
+    def nbytes(self) -> int:
+        if self.bytes_used is None:
+            return sum(getattr(part, "nbytes", 0) for part in self.memory)
+        return self.bytes_used(self.memory)
 
     def partition(self) -> Partition:
         if self.boxes is None:

@@ -32,6 +32,7 @@ COLUMNS: dict[str, Label] = {
     "regret": regret_label,
     "regret_kind": "Kind of regret",
     "cells": "Cells",
+    "bytes": "Memory in bytes",
     "reward_low": "Lowest reward told",
     "reward_high": "Highest reward told",
     "told_exact": "Told exactly",
@@ -58,6 +59,7 @@ def train(trial: Trial, length: int, episodic: bool = True) -> Scores:
         "reward": rewards / np.ediff1d(marks, to_begin=marks[0]),
         "regret": regrets.cumsum() if known else None,
         "cells": None if np.isnan(cells).all() else cells,
+        "bytes": _at_the_end(getattr(agent, "nbytes", None), marks),
         "seconds": seconds,
         "regret_kind": loop.regret_kind if known else None,
         "reward_low": task.reward_range[0],
@@ -66,7 +68,7 @@ def train(trial: Trial, length: int, episodic: bool = True) -> Scores:
     }
     trial.result = TrainedAgent(task, agent, {**scores, **trial.extras}, rng)
     if trial.keeps_policy:
-        return {**scores, "policy": _column([None] * (len(marks) - 1) + [trial.result.policy_json()])}
+        return {**scores, "policy": _at_the_end(trial.result.policy_json(), marks)}
     return scores
 
 
@@ -143,6 +145,10 @@ def _single(name: str, value: Any) -> Any:
     if np.size(value) != 1:
         raise ValueError(f"the agent's own '{name}' must be one number, not {value!r}")
     return np.asarray(value).item()
+
+
+def _at_the_end(value: Any, marks: Ints) -> Any:
+    return _column([None] * (len(marks) - 1) + [value])
 
 
 def _column(values: list[Any]) -> Any:

@@ -87,10 +87,12 @@ def assert_same(partition, trees):
     np.testing.assert_allclose(sorted(ours.tolist()), theirs, atol=1e-9)
 
 
+@pytest.mark.parametrize("action", ["centre", "random"])
 @pytest.mark.parametrize(("dims", "points"), [((1, 1), 1), ((2, 1), 1), ((1, 2), 1), ((2, 1), 4)])
-def test_q_learning_follows_the_talk(dims, points):
+def test_q_learning_follows_the_talk(dims, points, action):
     env, adaptive = Recorder(*dims), points == 1
-    partition = trained(adaql, env, 200) if adaptive else trained(unif_ql, env, 200, points=points, scaling=0.15)
+    algo, own = (adaql, {}) if adaptive else (unif_ql, {"points": points})
+    partition = trained(algo, env, 200, scaling=0.15, action=action, **own)
     trees = [grid_of(points, sum(dims), 3 - h) for h in range(3)]
     for h, x, a, reward, x_next, terminated, _ in env.steps:
         box = region_played(trees[h], x, a)
@@ -102,11 +104,12 @@ def test_q_learning_follows_the_talk(dims, points):
     assert_same(partition, trees)
 
 
+@pytest.mark.parametrize("monotone", [True, False])
 @pytest.mark.parametrize(("dims", "points"), [((1, 1), 1), ((2, 1), 1), ((3, 1), 1), ((1, 2), 4)])
-def test_planning_after_every_episode_is_the_full_sweep(dims, points):
+def test_planning_after_every_episode_is_the_full_sweep(dims, points, monotone):
     env, adaptive, power = Recorder(*dims), points == 1, max(2, dims[0])
     algo, own = (adamb, {"bias": 1, "lipschitz": 0.4}) if adaptive else (unif_mb, {"points": points})
-    partition = trained(algo, env, 120 // dims[0], scaling=0.1, start="remaining", replan=0, **own)
+    partition = trained(algo, env, 120 // dims[0], scaling=0.1, start="remaining", replan=0, monotone=monotone, **own)
     trees = [grid_of(points, sum(dims), 3 - h) for h in range(3)]
     cells = [grid_of(points, dims[0], 3 - h) for h in range(3)]  # the induced partition; q is the bound
 
@@ -129,8 +132,40 @@ def test_planning_after_every_episode_is_the_full_sweep(dims, points):
                 mean = (box.rewards + sum(count * values[centre] for centre, count in box.moves.items())) / box.n
                 box.q = mean + 0.2 * (box.n ** (-1 / power) + adaptive * box.width)
             for cell in cells[step]:
-                cell.q = min(cell.q, max(box.q for box in trees[step] if box.holds(cell.low)))
+                cell.q = min(cell.q if monotone else 3 - step, max(box.q for box in trees[step] if box.holds(cell.low)))
     assert_same(partition, trees)
+
+
+@pytest.mark.parametrize(("placement", "centres"), [("centre", [1, 3, 5, 7]), ("edge", [0, 2, 4, 6])])
+@pytest.mark.parametrize("algo", [unif_ql, unif_mb])
+def test_a_grid_plays_its_points_or_anywhere_in_their_boxes(algo, placement, centres):
+    def actions(action):
+        trained(algo, env := Recorder(), 400, points=4, placement=placement, scaling=100, action=action)
+        return np.array([step[2][0] for step in env.steps])
+
+    assert np.unique(actions("centre") * 8).tolist() == centres
+    assert np.histogram(actions("random"), 16, (0, 1))[0].all()
+
+
+@pytest.mark.parametrize("algo", [adaql, adamb])
+def test_a_tree_plays_centres_by_default(algo):
+    trained(algo, env := Recorder(), 100)
+    assert all((step[2][0] * 1024).is_integer() for step in env.steps)
+
+
+@pytest.mark.parametrize(("algo", "divisor"), [(adaql, 40), (adamb, 20)])
+def test_the_default_bonus_grows_with_the_length_of_the_run(algo, divisor):
+    for episodes in (20, 200):
+        given = trained(algo, Recorder(), episodes, scaling=math.log(episodes) / divisor)
+        np.testing.assert_array_equal(trained(algo, Recorder(), episodes).q, given.q)
+
+
+def test_bytes_count_what_is_in_use_and_not_the_spare_room(run):
+    table = run("online", "algo=adaql,adamb,unif_ql,random", "episodes=200", "seeds=1", "figures={}")
+    assert table[table.episode < 200].bytes.isna().all()
+    end = last(table).set_index("algo")
+    assert (end.bytes / end.cells).drop("random").between(40, 300).all()
+    assert end.bytes["random"] == 0
 
 
 def last(table):

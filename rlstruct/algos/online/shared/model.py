@@ -9,7 +9,7 @@ from rlstruct.algos.online.shared import tree
 from rlstruct.algos.online.shared.grid import UniformGrid
 from rlstruct.algos.online.shared.records import Records, record
 from rlstruct.algos.online.shared.regions import find_best
-from rlstruct.algos.online.shared.tree import NONE, InitialValue, initial_tree, needs
+from rlstruct.algos.online.shared.tree import NONE, Action, InitialValue, initial_tree, needs
 from rlstruct.algos.online.shared.tree import size as tree_size
 from rlstruct.core.arrays import Floats
 from rlstruct.core.kernels import lean
@@ -40,6 +40,7 @@ HEAD = record(
     power=float,  # confidence is visits^(-1/power)
     lipschitz=float,
     replan=float,
+    monotone=np.bool_,  # a cell's bound may only fall
     # What changes:
     transitions=int,  # how much of the array is in use
     widest=int,  # the most room that any region has in it
@@ -62,9 +63,15 @@ class TreeModel(NamedTuple):
 
 
 def initial_model(
-    task: Task, rng: np.random.Generator, start: InitialValue, scaling: float, grid: UniformGrid | None, **rules: float
+    task: Task,
+    rng: np.random.Generator,
+    start: InitialValue,
+    scaling: float,
+    action: Action,
+    grid: UniformGrid | None,
+    **rules: float,
 ) -> Memory:
-    first = initial_tree(task, rng, start, scaling, grid, (HEAD, REGION, CELL), **rules)
+    first = initial_tree(task, rng, start, scaling, action, grid, (HEAD, REGION, CELL), **rules)
     first.regions["parent"] = NONE
     first.cells["bound"] = first.cells["value"] = first.cells["q"]
     return grow((*first, np.zeros(0, np.int32), np.zeros(0, TRANSITION)))
@@ -87,6 +94,12 @@ def size(memory: Memory) -> tuple[float, bool]:
 def grow(memory: Memory) -> Memory:
     model = TreeModel(*memory)
     return tree.grow(memory, int(needs(model)[1]), int(_transitions_needed(model.head[0])))
+
+
+def bytes_used(memory: Memory) -> int:
+    model = TreeModel(*memory)
+    used = model.queue[: model.head[0].cells], model.transitions[: model.head[0].transitions]
+    return tree.bytes_used(memory) + sum(int(array.nbytes) for array in used)
 
 
 @lean
@@ -170,6 +183,12 @@ def bellman_updates(model: TreeModel, cell: Any) -> None:
                 bellman_update(model.head[0], region, cell.width)
         index = region.next
     find_best(model, cell)
+
+
+@lean
+def update_bound(model: TreeModel, cell: Any, q: float) -> None:
+    """The bound on a cell's value becomes its highest Q. If `monotone`, it is the least that this has ever been."""
+    cell.bound = min(cell.bound if model.head[0].monotone else model.ceilings[cell.step], q)
 
 
 @lean

@@ -55,10 +55,15 @@ def child_at(tree: Any, cell: int, x: Floats) -> int:
 
 
 @lean
-def play_anywhere(tree: Any, region: int, a: Floats, rng: np.random.Generator) -> None:
-    width = tree.cells[tree.regions[region].cell].width
-    for axis in range(len(a)):
-        a[axis] = tree.actions[region, axis] + width * (rng.random() - 0.5)
+def play(tree: Any, region: int, a: Floats, rng: np.random.Generator) -> None:
+    """Play the region's centre, or a uniform action of its box. A grid's outermost boxes end where the cube does."""
+    play_centre(tree, region, a)
+    head, width = tree.head[0], tree.cells[tree.regions[region].cell].width
+    if head.random:
+        for axis in range(len(a)):
+            outermost = a[axis] + width > head.points * head.pitch - 1e-9
+            low, high = max(a[axis] - width / 2, 0.0), 1.0 if outermost else a[axis] + width / 2
+            a[axis] = low + (high - low) * rng.random()
 
 
 @lean

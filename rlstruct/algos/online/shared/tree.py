@@ -18,6 +18,7 @@ from rlstruct.settings.shared.interaction import Memory, Partition, Task
 FIRST_LENGTH = 16384  # of the arrays that grow: enough for a short run
 NONE = -1
 InitialValue = Literal["remaining", "horizon", "unscaled"]
+Action = Literal["centre", "random"]  # which action of the selected box is played
 
 REGION = record(
     q=float,  # -inf once it has split
@@ -46,6 +47,7 @@ HEAD = record(
     openings=int,  # the most cells that one step gives children; 0 on a grid
     scaling=float,  # in units of reward
     bias=float,
+    random=np.bool_,  # the action is drawn from the selected box, and is not its centre
     # What changes:
     leaves=int,
     regions=int,  # how much of each array is in use
@@ -69,6 +71,7 @@ def initial_tree(
     rng: np.random.Generator,
     start: InitialValue,
     scaling: float,
+    action: Action,
     grid: UniformGrid | None = None,
     records: tuple[np.dtype[Any], ...] = (HEAD, REGION, CELL),
     **rules: float,
@@ -83,7 +86,8 @@ def initial_tree(
     head, region, cell = map(np.zeros, (1, regions, cells), records)
     sizes = {"horizon": task.horizon, "roots": states, "leaves": regions, "regions": regions, "cells": cells}
     shape = {"points": roots.points, "pitch": roots.pitch, "shift": roots.edge / 2, "openings": grid is None}
-    for name, value in (sizes | shape | rules | {"scaling": scaling * task.reward_span}).items():
+    rules |= {"scaling": scaling * task.reward_span, "random": action == "random"}
+    for name, value in (sizes | shape | rules).items():
         head[name] = value
 
     index = np.arange(regions, dtype=np.int32)
@@ -137,6 +141,14 @@ def grow(memory: Memory, *more: int) -> Memory:
     row_bytes = [array.itemsize * math.prod(array.shape[1:]) for array in arrays]
     refuse_if_large(f"partition needs {regions:,} cells", sum(map(math.prod, zip(lengths, row_bytes, strict=True))))
     return (*memory[:2], *map(lengthened, arrays, lengths))
+
+
+def bytes_used(memory: Memory) -> int:
+    """Without the arrays' spare room. Regions that have split still count, as they are still stored."""
+    tree = Tree(*memory[:6])
+    regions, cells = tree.head[0].regions, tree.head[0].cells
+    used = tree.regions[:regions], tree.actions[:regions], tree.cells[:cells], tree.centres[:cells]
+    return sum(array.nbytes for array in used)
 
 
 def boxes(memory: Memory) -> Partition:
