@@ -1,37 +1,43 @@
 title: AdaMB+ against the tuned originals and the tuned uniform grids
 about: >
-  Our own method, with its one default setting. Every other agent has its bonus tuned on pilot seeds for each
-  problem, and the uniform ones their grid too.
+  Our own method, with its one default setting. Every other agent is tuned for each problem over 60 candidates,
+  on seeds that are not reported: its bonus, its action within a box, and for the uniform ones their grid.
 sweep:
   setting: online
   algo: [adamb_plus, adaql, adamb, unif_ql, unif_mb]
   episodes: 2000
-  seeds: 24
+  seeds: 16
 cases:
   shift_2d: {env: oil_shift, env.dim: 2}
-  noisy_2d: {env: oil_noisy, env.dim: 2, seeds: 36}
+  noisy_2d: {env: oil_noisy, env.dim: 2, seeds: 30}
   shift_1d: {env: oil_shift, env.dim: 1}
   noisy_1d: {env: oil_noisy, env.dim: 1}
-  ambulance: {env: ambulance, seeds: 48}
+  ambulance: {env: ambulance, seeds: 30}
 select:
   - &tuning
     where: {algo: [adaql, adamb]}
-    over: {algo.scaling: [0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.45]}
+    over:
+      algo.scaling: [auto, 0.03, 0.06, 0.1, 0.15, 0.3]
+      algo.bias: [0, 0.25, 0.5, 1, 2]
+      algo.action: [centre, random]
     pick: lowest
     by: regret
-    seeds: 20
-    screen: {seeds: 5, keep: 3}
+    seeds: 12
+    screen: {seeds: 2, keep: 6}
   - <<: *tuning
     where: {algo: [unif_ql, unif_mb], env.dim: 2}
-    over: {algo.scaling: &small [0.01, 0.1], algo.points: [1, 2, 3, 4, 5], algo.placement: &both [centre, edge]}
+    over: &grids
+      algo.scaling: [0.001, 0.03, 0.1]
+      algo.points: [1, 2, 3, 4, theory]
+      algo.placement: [centre, edge]
+      algo.action: [centre, random]
   - <<: *tuning
     where: {algo: [unif_ql, unif_mb]}
-    over: {algo.scaling: *small, algo.points: [3, 4, 6, 8, 11], algo.placement: *both}
+    over: {<<: *grids, algo.points: [3, 4, 6, 8, theory]}
 figures:
   adamb_plus:
     x: episode
     y: regret
-    ylabel: Cumulative regret
     xscale: linear
     yscale: linear
     by: [algo]

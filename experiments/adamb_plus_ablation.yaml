@@ -6,9 +6,9 @@ sweep:
   env.dim: 2
   algo: adamb_plus
   episodes: 2000
-  seeds: 8
+  seeds: 10
 cases:
-  whole: {seeds: 24}
+  whole: {}
   constant: {algo.degree: 0}
   linear: {algo.degree: 1}
   no_sharing: {algo.share: false}

@@ -1,7 +1,8 @@
 title: Ambulance routing, against the two heuristics
 about: >
-  Beta(5, 2) calls. The learners are tuned for regret on seeds that are not reported, each over 30 candidates;
-  the uniform agents' candidates include the width and the placing of the grid.
+  Beta(5, 2) calls. The learners are tuned for regret on seeds that are not reported, each over 60 candidates,
+  among them its defaults. The heuristic is named beforehand, from the costs alone: median where the distance to the
+  call weighs more (α below 1/2), and stable where moving does.
 sweep:
   setting: online
   env: ambulance
@@ -13,31 +14,37 @@ cases:
   two: {env.units: 2, env.alpha: 0.25}
 select:
   - &tuning
+    where: {algo: [adaql, adamb]}
+    over:
+      algo.scaling: [auto, 0.001, 0.01, 0.03, 0.06, 0.1]
+      algo.bias: &biases [0, 0.25, 0.5, 1, 2]
+      algo.action: &actions [centre, random]
+    pick: lowest
+    by: regret
+    seeds: 10
+    screen: {seeds: 2, keep: 5}
+  - <<: *tuning
     where: {algo: [unif_ql, unif_mb]}
     over:
       algo.scaling: [0.001, 0.03, 0.1]
-      algo.points: [1, 2, 3, 5, 8]
+      algo.points: [2, 3, 5, 8, theory]
       algo.placement: [centre, edge]
-    pick: lowest
-    by: regret
-    seeds: 5
-    screen: {seeds: 1, keep: 4}
-  - <<: *tuning  # the adaptive agents, and any plug-in that has these keys
+      algo.action: *actions
+  - <<: *tuning  # any plug-in that has these keys
     where: {}
     over:
-      algo.scaling: [0.001, 0.01, 0.03, 0.06, 0.1, 0.3]
-      algo.bias: [0, 0.25, 0.5, 1, 2]
+      algo.scaling: [0.001, 0.003, 0.01, 0.02, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.5, 1]
+      algo.bias: *biases
 figures:
   ambulance_routing:
     x: episode
     y: regret
-    ylabel: Cumulative regret against V*
     xscale: linear
     yscale: linear
-    ylim: [-25, 600]
+    ylim: [-20, 400]
     panels:
-      - {where: {env.units: 1, env.alpha: 0}, title: "One unit, α = 0"}
-      - {where: {env.units: 1, env.alpha: 0.25}, title: "One unit, α = 0.25"}
+      - {where: {env.units: 1, env.alpha: 0}, title: "One unit, α = 0", ylim: [-20, 120]}
+      - {where: {env.units: 1, env.alpha: 0.25}, title: "One unit, α = 0.25", ylim: [-10, 200]}
       - {where: {env.units: 1, env.alpha: 1}, title: "One unit, α = 1"}
       - {where: {env.units: 2}, title: "Two units, α = 0.25"}
 claims:
@@ -60,11 +67,17 @@ claims:
     each: [env.units]
     band: [0.9, 3.2]
     claimed: [null, 1]
-  against_the_heuristics:
+  median_where_moving_is_cheap: &heuristic
     <<: *learners
-    says: The better heuristic, which knows the problem's structure, has less regret than the adaptive agents.
+    says: Where moving is cheap, the median heuristic has less regret than the better adaptive agent.
     source: Talk, "domain heuristics often outperform RL"
-    where: {algo: [stable, median], episode: last}
+    where: {algo: median, episode: last, env.alpha: [0, 0.25]}
     versus: {algo: [adaql, adamb]}
-    band: [-0.1, 0.95]
     claimed: [null, 1]
+    band: [-0.1, 0.95]
+  stable_where_moving_is_dear:
+    <<: *heuristic
+    says: Where only moving costs, the stable heuristic has less regret than the better adaptive agent.
+    where: {algo: stable, episode: last, env.alpha: 1}
+    each: []
+    band: [0, 0]

@@ -16,7 +16,7 @@ cases:
 select:
   - where: {algo: adamb}
     over:
-      algo.scaling: [0.15, 0.2, 0.3, 0.4, 0.5]
+      algo.scaling: [auto, 0.15, 0.2, 0.3, 0.5]
       algo.bias: [0, 0.5]
       algo.lipschitz: [0.5, 1, 1.5]
     pick: lowest
@@ -27,7 +27,6 @@ figures:
   oil_orsuite:
     x: episode
     y: regret
-    ylabel: Cumulative regret against V*
     xscale: linear
     yscale: linear
     labels: {adaql_orsuite: adaql_orsuite, adamb: "AdaMB, tuned"}
@@ -49,44 +48,59 @@ claims:
     statistic: level
     y: regret
     where: {algo: adaql_orsuite, env.dim: 1, episode: last}
+    nominal: 189
+    claimed: [137, 242]
     band: [137, 242]
   adaql_regret_2:
     <<: *measured
     says: It agrees with ORSuite's regret in two dimensions, 1,598 ± 43.
     where: &plane {algo: adaql_orsuite, env.dim: 2, episode: last}
+    nominal: 1598
+    claimed: [1454, 1742]
     band: [1454, 1742]
   adaql_reward_2:
     <<: *measured
     says: It agrees with ORSuite's final reward there, 4.601 ± 0.034.
     y: reward
     where: *plane
+    nominal: 4.601
+    claimed: [4.496, 4.706]
     band: [4.496, 4.706]
   adaql_ambulance:
     <<: *measured
     says: It agrees with ORSuite's total reward on the ambulance, −370.8 ± 2.0.
     y: total_reward
     where: &ambulance {algo: adaql_orsuite, env: ambulance, episode: last}
+    nominal: -370.8
+    claimed: [-377.2, -364.4]
     band: [-377.2, -364.4]
   adaql_ambulance_cells:
     <<: *measured
     says: It agrees with ORSuite's cells there, 158.5 ± 1.3.
     y: cells
     where: *ambulance
+    nominal: 158.5
+    claimed: [154.2, 162.8]
     band: [154.2, 162.8]
   random_ambulance:
     <<: *measured
     says: Random play agrees with ORSuite's total reward on the ambulance, −659.0 ± 2.1.
     y: total_reward
     where: {<<: *ambulance, algo: random}
+    nominal: -659.0
+    claimed: [-665.8, -652.2]
     band: [-665.8, -652.2]
   adamb_regret_1:
     <<: *measured
     says: Tuned, adamb does as well as ORSuite's AdaMB in one dimension, 280 ± 39.
     where: {algo: adamb, env.dim: 1, episode: last}
+    nominal: 280
+    claimed: [null, 360]
     band: [null, 360]
   adamb_regret_2:
     <<: *measured
     says: Tuned, it does as well in two dimensions, 1,350 ± 185.
     where: {algo: adamb, env.dim: 2, episode: last}
-    band: [null, 1350]
+    nominal: 1350
     claimed: [null, 1720]
+    band: [null, 1350]

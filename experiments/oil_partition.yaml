@@ -10,7 +10,7 @@ sweep:
   algo: [adaql, adamb]
   episodes: 20000
   step: 2
-  seeds: 5
+  seeds: 10
 cases:
   oil: {}
   ambulance: {env: ambulance, env.alpha: 0.25}
@@ -24,11 +24,13 @@ figures:
       - {where: {env: ambulance}, title: Ambulance}
 claims:
   follows_the_contours:
-    says: The boxes gather where the gap is small. Their mean gap is below a uniform grid's, which counts as 1.
+    says: >
+      The boxes gather where the gap is small. Their mean gap is below that of the whole space, which counts as 1.
+      A uniform grid falls a little below 1 too, so we ask for a tenth less.
     source: Talk, zooming dimension
     statistic: level
     y: relative_gap
     where: {part: summary}
     each: [env, algo]
     band: [0.05, 0.6]
-    claimed: [null, 1]
+    claimed: [null, 0.9]

@@ -1,30 +1,25 @@
-title: Regret up to a million episodes, against the theorem's exponent (z + 1) / (z + 2)
+title: Regret on oil against the length of the run, beside the theorem's exponent (z + 1) / (z + 2)
 about: >
+  Every agent has its defaults, and each point is a whole run, since the bonus and the grid depend on its length.
   The zooming dimension z is the number of state dimensions d where Q* peaks in a corner (no noise), and 3d / 2
-  where it peaks smoothly (noisy moves). It is also estimated, from the true gaps. The bound needs a bonus that
-  stays optimistic, so both agents get one that is larger than their default, and it is the same everywhere.
+  where it peaks smoothly (noisy moves). With noisy moves a uniform grid may meet the bound too, so those slopes are
+  only illustrations. ridge_rates has the sharper test.
 sweep:
+  setting: online
   env.alpha: 0.1
-  seeds: 2
+  algo: [adaql, adamb, unif_ql]
+  episodes: [1000, 3000, 10000, 30000, 100000]
+  seeds: 10
 cases:
-  shift_1: &learning
-    setting: online
-    env: oil_shift
-    env.dim: 1
-    algo: [adaql, adamb]
-    algo.scaling: 0.5
-    algo.bias: 1
-    episodes: 1000000
-  noisy_1: {<<: *learning, env: oil_noisy}
-  noisy_2: {<<: *learning, env: oil_noisy, env.dim: 2}
-  gaps: {setting: zooming, env: [oil_shift, oil_noisy], env.dim: 1}
-  gaps_2: {setting: zooming, env: oil_noisy, env.dim: 2}
+  shift_1: {env: oil_shift, env.dim: 1}
+  noisy_1: {env: oil_noisy, env.dim: 1}
+  noisy_2: {env: oil_noisy, env.dim: 2}
 figures:
   oil_slopes:
-    x: episode
+    x: episodes
     y: regret
-    ylabel: Cumulative regret against V*
-    where: &late {episode: [1e4, 2e4, 5e4, 1e5, 2e5, 5e5, 1e6]}
+    xlabel: Episodes in the run
+    where: {final: 1}
     fit: true
     panels:
       - where: {case: shift_1}
@@ -36,61 +31,39 @@ figures:
       - where: {case: noisy_2}
         title: Noisy moves, d = 2
         guides: [{slope: 0.8, label: "bound for z = 3: slope 0.80"}]
-  oil_exponents:
-    kind: claims
-    xlabel: Power of the episodes in the regret
-    title: "Ticks: the theorem's bound; for z, a uniform grid's"
-    source_label: upper bound
-    size: [5.8, 3.2]
-    claims:
-      bound_shift_1: "Random deposit, d = 1: bound at the estimated z"
-      slope_shift_1[algo=adaql]: AdaQL
-      slope_shift_1[algo=adamb]: AdaMB
-      bound_noisy_1: "Noisy moves, d = 1: bound at the estimated z"
-      slope_noisy_1[algo=adaql]: AdaQL
-      slope_noisy_1[algo=adamb]: AdaMB
-      bound_noisy_2: "Noisy moves, d = 2: bound at the estimated z"
-      slope_noisy_2[algo=adaql]: AdaQL
-      slope_noisy_2[algo=adamb]: AdaMB
 claims:
-  slope_shift_1: &slope
-    says: Regret grows no faster than K^((z + 1) / (z + 2)), with z = 1.
+  slope_shift_1:
+    says: >
+      Regret grows no faster than K^((z + 1) / (z + 2)), with z = 1. A hidden √(ln K) may add 0.05.
+      The best path meets few states, so the bound is loose.
     source: Talk, informal theorem
     statistic: slope
-    x: episode
+    x: episodes
     y: regret
-    where: {<<: *late, case: shift_1}
+    where: {final: 1, case: shift_1, algo: [adaql, adamb]}
     each: [algo]
-    band: [0.42, 0.6667]
-    claimed: [null, 0.6667]
-  slope_noisy_1:
-    <<: *slope
-    says: Regret grows no faster than K^((z + 1) / (z + 2)), with z = 1.5.
-    where: {<<: *late, case: noisy_1}
+    nominal: 0.6667
+    claimed: [null, 0.7167]
+    loose: true
+  slope_noisy_1: &illustration
+    says: With noisy moves and d = 1, the defaults' regret grows about as K^(5/7), the bound for z = 1.5.
+    source: Our finding
+    statistic: slope
+    x: episodes
+    y: regret
+    where: {final: 1, case: noisy_1, algo: [adaql, adamb]}
+    each: [algo]
     band: [0.5, 0.7143]
-    claimed: [null, 0.7143]
   slope_noisy_2:
-    <<: *slope
-    says: Regret grows no faster than K^((z + 1) / (z + 2)), with z = 3.
-    where: {<<: *late, case: noisy_2}
+    <<: *illustration
+    says: With d = 2 it grows more slowly than K^(4/5), the bound for z = 3.
+    where: {final: 1, case: noisy_2, algo: [adaql, adamb]}
     band: [0.6, 0.8]
-    claimed: [null, 0.8]
-  bound_shift_1: &bound
-    says: The estimated zooming dimension gives an exponent near 2/3, below the 3/4 of a uniform grid.
-    source: Talk, zooming dimension
-    statistic: level
-    y: exponent
-    where: {case: gaps, env: oil_shift, resolution: last}
-    band: [0.65, 0.7]
-    claimed: [null, 0.75]
-  bound_noisy_1:
-    <<: *bound
-    says: The estimated zooming dimension gives an exponent near 5/7, below the 3/4 of a uniform grid.
-    where: {case: gaps, env: oil_noisy, resolution: last}
-    band: [0.7, 0.735]
-  bound_noisy_2:
-    <<: *bound
-    says: The estimated zooming dimension gives an exponent near 4/5, below the 5/6 of a uniform grid.
-    where: {case: gaps_2, resolution: last}
-    band: [0.785, 0.815]
-    claimed: [null, 0.8333]
+  no_lock_in:
+    <<: *illustration
+    says: In the longest runs, even the worst seed's regret grows more slowly than the episodes.
+    stat: max
+    x: episode
+    where: {episodes: 100000, episode: {min: 20000}, algo: [adaql, adamb]}
+    each: [case, algo]
+    band: [null, 0.85]

@@ -1,9 +1,9 @@
 title: "The talk's comparison: oil discovery in two dimensions, with noisy moves and rewards"
 about: >
   A reconstruction: the talk gives the dimension and the travel costs, and the rest is our choice. Each
-  partition agent is tuned for regret over 50 candidates, on seeds that are not reported. The uniform agents'
-  candidates include the width and the placing of the grid. The authors' grid has only its scaling tuned.
-  PPO gets 6 candidates and 6 seeds, as it is slow.
+  partition agent is tuned for regret over 60 candidates, among them its defaults, on seeds that are not reported.
+  The uniform agents' candidates include the width and the placing of the grid. The authors' grid has only its bonus
+  and its action tuned. PPO is slow, so it is tuned and judged in studies/ppo_tuned.yaml, and only drawn here.
 sweep:
   setting: online
   env: oil_noisy
@@ -11,42 +11,42 @@ sweep:
   env.reward_noise: 0.1
   env.alpha: [0, 0.1, 0.5]
   episodes: 2000
-  seeds: 30
+  seeds: 40
 cases:
   tuned: {algo: [adaql, adamb, unif_ql, unif_mb]}
   authors: {algo: [unif_ql_authors, unif_mb_authors], seeds: 10}
   floor: {algo: random, seeds: 10}
-  neural: {algo: ppo, seeds: 6}
 select:
   - &tuning
-    where: {algo: [unif_ql, unif_mb]}
+    where: {algo: [adaql, adamb]}
     over:
-      algo.scaling: [0.001, 0.03, 0.1, 0.2, 0.5]
-      algo.points: [1, 2, 3, 4, 5]
-      algo.placement: [centre, edge]
+      algo.scaling: [auto, 0.03, 0.06, 0.1, 0.15, 0.3]
+      algo.bias: &biases [0, 0.25, 0.5, 1, 2]
+      algo.action: &actions [centre, random]
     pick: lowest
     by: regret
-    seeds: 10
-    screen: {seeds: 2, keep: 5}
+    seeds: 20
+    screen: {seeds: 3, keep: 6}
+  - <<: *tuning
+    where: {algo: unif_ql}
+    over: &grids
+      algo.scaling: [0.001, 0.03, 0.1]
+      algo.points: [1, 2, 3, 4, theory]
+      algo.placement: [centre, edge]
+      algo.action: *actions
+  - <<: *tuning
+    where: {algo: unif_mb}
+    over: {<<: *grids, algo.scaling: [0.03, 0.1, 0.2]}
   - <<: *tuning
     where: {algo: [unif_ql_authors, unif_mb_authors]}
-    over:
-      algo.scaling: &scalings [0.001, 0.01, 0.03, 0.06, 0.1, 0.2, 0.3, 0.5, 0.7, 1]
-    seeds: 3
+    over: {algo.scaling: [0.001, 0.01, 0.1, 0.3, 1], algo.action: *actions}
+    seeds: 5
     screen: {seeds: 1, keep: 2}
-  - <<: *tuning
-    where: {algo: ppo}
-    over:
-      algo.learning_rate: [0.003, 0.01]
-      algo.deviation: [0.2, 0.35, 0.5]
-    at: {env.alpha: 0.1}
-    seeds: 3
-    screen: null
-  - <<: *tuning  # the adaptive agents, and any plug-in that has these keys
+  - <<: *tuning  # any plug-in that has these keys
     where: {}
     over:
-      algo.scaling: *scalings
-      algo.bias: [0, 0.25, 0.5, 1, 2]
+      algo.scaling: [0.001, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1]
+      algo.bias: *biases
 figures:
   oil_talk:
     x: episode
@@ -57,7 +57,7 @@ figures:
     labels: {env.alpha: α}
     panels:
       - {y: reward}
-      - {y: regret, yscale: log, ylabel: Cumulative regret against V*}
+      - {y: regret, yscale: log}
       - {y: cells, yscale: log, where: {algo: [adaql, adamb, unif_ql, unif_mb, unif_ql_authors, unif_mb_authors]}}
 claims:
   against_the_authors_grid: &adaptive
@@ -69,8 +69,8 @@ claims:
     versus: {algo: [unif_ql_authors, unif_mb_authors]}
     best_of: algo
     each: [env.alpha]
-    band: [0.12, 0.5]
     claimed: [null, 1]
+    band: [0.12, 0.5]
   against_a_tuned_grid:
     <<: *adaptive
     says: It also has less regret than the better agent on a tuned grid, while travel is cheap.
@@ -90,28 +90,39 @@ claims:
     where: {algo: adamb, episode: last}
     versus: {algo: unif_mb}
     band: [0.85, 1.8]
-  against_ppo:
-    <<: *adaptive
-    says: The better adaptive agent has less regret than PPO.
-    versus: {algo: ppo}
-    band: [0.4, 1.1]
   final_reward:
     <<: *adaptive
     says: AdaQL ends with more reward per episode than the model-based agent on a tuned grid.
     y: reward
     where: {algo: adaql, episode: last}
     versus: {algo: unif_mb}
-    band: [0.995, 1.06]
     claimed: [1, null]
-  cells_against_the_authors_grid: &cells
+    band: [0.995, 1.06]
+  memory_against_the_authors_grid: &memory
     <<: *adaptive
-    says: AdaQL keeps fewer cells than the authors' grid.
-    y: cells
+    says: AdaQL uses fewer bytes than Q-learning on the authors' grid.
+    source: Talk, "reduce memory requirements while preserving performance"
+    y: bytes
     where: {algo: adaql, episode: last}
     versus: {algo: unif_ql_authors}
     band: [0.02, 0.06]
-  cells_against_a_tuned_grid:
-    <<: *cells
-    says: AdaQL keeps fewer cells than a tuned grid.
+  memory_against_a_tuned_grid:
+    <<: *memory
+    says: AdaQL uses fewer bytes than Q-learning on a tuned grid.
     versus: {algo: unif_ql}
     band: [1.1, null]
+  time_against_the_authors_grid: &time
+    says: AdaQL runs about as fast as Q-learning on the authors' grid. The band leaves room for a busy machine.
+    source: Our finding
+    statistic: ratio
+    stat: median
+    y: seconds
+    where: {algo: adaql, episode: last, env.alpha: 0.1}
+    versus: {algo: unif_ql_authors}
+    band: [0.1, 5]
+  time_of_planning:
+    <<: *time
+    says: AdaMB takes a few times as long as AdaQL.
+    where: {algo: adamb, episode: last, env.alpha: 0.1}
+    versus: {algo: adaql}
+    band: [0.7, 20]

@@ -9,7 +9,7 @@ sweep:
   env.alpha: 0
   env.dim: [1, 2]
   step: 2
-  seeds: 3
+  seeds: 10
 cases:
   laplace: {}
   quadratic: {env.survey: quadratic}

@@ -7,7 +7,7 @@ from annotated_types import Ge, Le
 from rlstruct.core.registry import setting
 from rlstruct.core.trial import Scores, Trial
 from rlstruct.settings.shared.templates import templates_of
-from rlstruct.settings.shared.training import COLUMNS, train
+from rlstruct.settings.shared.training import COLUMNS, checkpoints, train
 
 EpisodeCount = Annotated[int, Ge(1), Le(10**9)]
 
@@ -15,7 +15,13 @@ EpisodeCount = Annotated[int, Ge(1), Le(10**9)]
 @setting(
     "online",
     algos="online",
-    columns={"episode": "Episode", "reward": "Reward per episode", "told_horizon": "Horizon told", **COLUMNS},
+    columns={
+        "episode": "Episode",
+        "reward": "Reward per episode",
+        "final": "Last row",
+        "told_horizon": "Horizon told",
+        **COLUMNS,
+    },
     examples={"env": "oil", "env.dim": [1, 2], "algo": "random", "episodes": 60},
     templates=templates_of("online"),
 )
@@ -25,7 +31,11 @@ def online(trial: Trial, *, episodes: EpisodeCount = 2000) -> Scores:
     total_reward is the reward received so far, and reward its mean per episode since the checkpoint before:
     in the last row, over the last tenth. regret is episode * V* less the reward of each step played, and is empty
     without V*. regret_kind says whether that reward is the expected or the realised one. The agent is told
-    told_horizon, reward_low and reward_high; told_exact is false where the range is an estimate. bytes, in the last
-    row, is the memory that the agent has in use.
+    told_horizon, reward_low and reward_high; told_exact is false where the range is an estimate. final marks the last row,
+    where bytes is the memory that the agent has in use.
     """
-    return {**train(trial, episodes), "told_horizon": int(trial.env.horizon)}
+    return {
+        **train(trial, episodes),
+        "final": checkpoints(episodes) == episodes,
+        "told_horizon": int(trial.env.horizon),
+    }
