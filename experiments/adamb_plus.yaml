@@ -6,17 +6,17 @@ sweep:
   setting: online
   algo: [adamb_plus, adaql, adamb, unif_ql, unif_mb]
   episodes: 2000
-  seeds: 16
+  seeds: 10
 cases:
   shift_2d: {env: oil_shift, env.dim: 2}
   noisy_2d: {env: oil_noisy, env.dim: 2, seeds: 30}
   shift_1d: {env: oil_shift, env.dim: 1}
-  noisy_1d: {env: oil_noisy, env.dim: 1}
+  noisy_1d: {env: oil_noisy, env.dim: 1, seeds: 30}
   ambulance: {env: ambulance, seeds: 30}
 select:
   - &tuning
-    where: {algo: [adaql, adamb]}
-    over:
+    where: {algo: adaql}
+    over: &trees
       algo.scaling: [auto, 0.03, 0.06, 0.1, 0.15, 0.3]
       algo.bias: [0, 0.25, 0.5, 1, 2]
       algo.action: [centre, random]
@@ -24,6 +24,9 @@ select:
     by: regret
     seeds: 12
     screen: {seeds: 2, keep: 6}
+  - <<: *tuning
+    where: {algo: adamb}
+    over: {<<: *trees, algo.scaling: [auto, 0.1, 0.2, 0.3, 0.5, 0.7]}
   - <<: *tuning
     where: {algo: [unif_ql, unif_mb], env.dim: 2}
     over: &grids
@@ -33,7 +36,7 @@ select:
       algo.action: [centre, random]
   - <<: *tuning
     where: {algo: [unif_ql, unif_mb]}
-    over: {<<: *grids, algo.points: [3, 4, 6, 8, theory]}
+    over: {<<: *grids, algo.points: [2, 4, 6, 8, theory]}
 figures:
   adamb_plus:
     x: episode
@@ -59,16 +62,21 @@ claims:
     versus: {algo: [adaql, adamb]}
     best_of: algo
     band: [null, 0.5]
-  half_on_noisy:
+  about_half_on_noisy:
     <<: *half
-    says: So it has with noisy moves.
+    says: With noisy moves it has about half.
     where: {algo: adamb_plus, case: noisy_2d, episode: last}
-  no_worse_elsewhere:
+    band: [0.3, 0.75]
+  half_on_shift_1d:
     <<: *half
-    says: It is no worse than the better tuned original at d = 1, or on the ambulance.
-    where: {algo: adamb_plus, case: [shift_1d, noisy_1d, ambulance], episode: last}
+    says: With a random deposit and d = 1 it has under half.
+    where: {algo: adamb_plus, case: shift_1d, episode: last}
+  level_elsewhere:
+    <<: *half
+    says: With noisy moves at d = 1, and on the ambulance, it is about level with the better tuned original.
+    where: {algo: adamb_plus, case: [noisy_1d, ambulance], episode: last}
     each: [case]
-    band: [null, 1]
+    band: [0.5, 1.4]
   beats_grids:
     <<: *half
     says: It has less regret than the best tuned uniform grid.

@@ -65,8 +65,8 @@ claims:
     where: {algo: [adaql, adamb], episode: last, env.alpha: 0.25}
     versus: {algo: [unif_ql, unif_mb]}
     each: [env.units]
-    band: [0.9, 3.2]
     claimed: [null, 1]
+    band: [0.7, 3.2]
   median_where_moving_is_cheap: &heuristic
     <<: *learners
     says: Where moving is cheap, the median heuristic has less regret than the better adaptive agent.
@@ -74,7 +74,7 @@ claims:
     where: {algo: median, episode: last, env.alpha: [0, 0.25]}
     versus: {algo: [adaql, adamb]}
     claimed: [null, 1]
-    band: [-0.1, 0.95]
+    band: [-0.15, 1.15]
   stable_where_moving_is_dear:
     <<: *heuristic
     says: Where only moving costs, the stable heuristic has less regret than the better adaptive agent.

@@ -32,9 +32,11 @@ claims:
     nominal: 2.5
     claimed: [null, 2.55]
     loose: true
+    band: [1.3, 1.5]
   adamb_power:
     <<: *power
     says: AdaMB's regret grows no faster than H^(3/2). A hidden logarithm may add 0.05.
     where: {algo: adamb, episode: last}
     nominal: 1.5
     claimed: [null, 1.55]
+    band: [1.0, 1.4]

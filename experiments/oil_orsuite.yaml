@@ -2,7 +2,7 @@ title: Our agents beside ORSuite's
 about: >
   The reference values were measured by running the authors' ORSuite (cornell-orie/ORSuite, commit 379b8b9)
   unchanged: on 3 seeds for oil, and 20 for the ambulance. Agreement means within three standard errors of the
-  difference, and "as well" no more than two above.
+  difference, and "as well" no more than two above. Here adamb has ORSuite's random actions and running minimum.
 sweep:
   setting: online
   env: oil
@@ -11,7 +11,7 @@ sweep:
   episodes: 2000
   seeds: 100
 cases:
-  oil: {algo: [adaql_orsuite, adamb]}
+  oil: {algo: [adaql_orsuite, adamb], algo.action: random, algo.monotone: true}
   ambulance: {env: ambulance, env.alpha: 0.25, episodes: 400, algo: [adaql_orsuite, random], algo.scaling: 0.1}
 select:
   - where: {algo: adamb}

@@ -45,6 +45,7 @@ claims:
     nominal: 0.6667
     claimed: [null, 0.7167]
     loose: true
+    band: [0.6, 0.72]
   slope_noisy_1: &illustration
     says: With noisy moves and d = 1, the defaults' regret grows about as K^(5/7), the bound for z = 1.5.
     source: Our finding
@@ -67,3 +68,18 @@ claims:
     where: {episodes: 100000, episode: {min: 20000}, algo: [adaql, adamb]}
     each: [case, algo]
     band: [null, 0.85]
+  time_beside_the_grid: &time
+    says: AdaQL takes about as long as Q-learning on the talk's grid. The band leaves room for a busy machine.
+    source: Our finding
+    statistic: ratio
+    stat: median
+    y: seconds
+    where: {final: 1, case: noisy_2, episodes: 100000, algo: adaql}
+    versus: {algo: unif_ql}
+    band: [0.3, 5]
+  time_of_planning:
+    <<: *time
+    says: AdaMB takes a few times as long as AdaQL.
+    where: {final: 1, case: noisy_2, episodes: 100000, algo: adamb}
+    versus: {algo: adaql}
+    band: [1, 16]

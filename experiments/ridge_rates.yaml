@@ -36,6 +36,7 @@ claims:
     each: [algo]
     nominal: 0.6667
     claimed: [null, 0.7167]
+    band: [0.61, 0.73]
   adaql_in_three_dimensions:
     <<: *rate
     says: With z = 3, AdaQL's regret grows no faster than K^(4/5).
@@ -43,6 +44,7 @@ claims:
     each: []
     nominal: 0.8
     claimed: [null, 0.85]
+    band: [0.77, 0.81]
   adamb_in_three_dimensions:
     <<: *rate
     says: With z = d = 3, AdaMB's regret grows no faster than K^((z + d − 1) / (z + d)) = K^(5/6).
@@ -50,6 +52,7 @@ claims:
     each: []
     nominal: 0.8333
     claimed: [null, 0.8833]
+    band: [0.83, 0.865]
   grid_rate:
     <<: *rate
     says: In a space of D = 2 dimensions, a uniform grid's regret grows no faster than K^((D + 1) / (D + 2)) = K^(3/4).
@@ -58,6 +61,7 @@ claims:
     each: []
     nominal: 0.75
     claimed: [null, 0.8]
+    band: [0.76, 0.84]
   grid_rate_in_four_dimensions:
     <<: *rate
     says: With D = 4 it grows no faster than K^(5/6).
@@ -66,6 +70,7 @@ claims:
     each: []
     nominal: 0.8333
     claimed: [null, 0.8833]
+    band: [0.78, 0.82]
   slower_than_the_grid: &slower
     says: Where z is below D, AdaQL's regret grows more slowly than the grid's. The two bounds differ by 1/12.
     source: Talk, zooming dimension
@@ -76,6 +81,7 @@ claims:
     versus: {algo: unif_ql}
     nominal: -0.0833
     claimed: [null, 0]
+    band: [-0.21, -0.06]
   memory_slower_than_the_grid:
     says: AdaQL's bytes grow more slowly than the grid's.
     source: Talk, "reduce memory requirements while preserving performance"
@@ -85,3 +91,4 @@ claims:
     where: {final: 1, env.dim: 1, algo: adaql}
     versus: {algo: unif_ql}
     claimed: [null, 0]
+    band: [-0.12, -0.06]
