@@ -41,6 +41,7 @@ figures:
   adamb_plus:
     x: episode
     y: regret
+    ylabel: Cumulative regret
     xscale: linear
     yscale: linear
     by: [algo]
@@ -73,7 +74,7 @@ claims:
     where: {algo: adamb_plus, case: shift_1d, episode: last}
   level_elsewhere:
     <<: *half
-    says: With noisy moves at d = 1, and on the ambulance, it is about level with the better tuned original.
+    says: With noisy moves at d = 1, and on the ambulance, it is ahead of the better tuned original, or about level.
     where: {algo: adamb_plus, case: [noisy_1d, ambulance], episode: last}
     each: [case]
     band: [0.5, 1.4]

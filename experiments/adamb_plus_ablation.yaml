@@ -1,5 +1,5 @@
 title: Which parts of AdaMB+ matter
-about: Each variant lacks one part, and keeps every other default.
+about: Each variant lacks one part, and keeps every other default. studies/adamb_plus_parts.yaml has five more.
 sweep:
   setting: online
   env: [oil_shift, oil_noisy]
@@ -10,13 +10,8 @@ sweep:
 cases:
   whole: {}
   constant: {algo.degree: 0}
-  linear: {algo.degree: 1}
   no_sharing: {algo.share: false}
-  one_fit: {algo.separate: false}
-  no_bonus: {algo.scaling: 0}
   no_dither: {algo.dither: 0}
-  no_roaming: {algo.roam: 0}
-  no_correction: {algo.correct: false}
 figures:
   adamb_plus_ablation:
     x: case

@@ -2,13 +2,13 @@ title: Regret on oil against the length of the run, beside the theorem's exponen
 about: >
   Every agent has its defaults, and each point is a whole run, since the bonus and the grid depend on its length.
   The zooming dimension z is the number of state dimensions d where Q* peaks in a corner (no noise), and 3d / 2
-  where it peaks smoothly (noisy moves). With noisy moves a uniform grid may meet the bound too, so those slopes are
-  only illustrations. ridge_rates has the sharper test.
+  where it peaks smoothly (noisy moves). On oil a uniform grid has much the same slopes, so these are only
+  illustrations. ridge_rates has the test of the theorem.
 sweep:
   setting: online
   env.alpha: 0.1
   algo: [adaql, adamb, unif_ql]
-  episodes: [1000, 3000, 10000, 30000, 100000]
+  episodes: [300, 1000, 3000, 10000, 30000]
   seeds: 10
 cases:
   shift_1: {env: oil_shift, env.dim: 1}
@@ -32,20 +32,6 @@ figures:
         title: Noisy moves, d = 2
         guides: [{slope: 0.8, label: "bound for z = 3: slope 0.80"}]
 claims:
-  slope_shift_1:
-    says: >
-      Regret grows no faster than K^((z + 1) / (z + 2)), with z = 1. A hidden √(ln K) may add 0.05.
-      The best path meets few states, so the bound is loose.
-    source: Talk, informal theorem
-    statistic: slope
-    x: episodes
-    y: regret
-    where: {final: 1, case: shift_1, algo: [adaql, adamb]}
-    each: [algo]
-    nominal: 0.6667
-    claimed: [null, 0.7167]
-    loose: true
-    band: [0.6, 0.72]
   slope_noisy_1: &illustration
     says: With noisy moves and d = 1, the defaults' regret grows about as K^(5/7), the bound for z = 1.5.
     source: Our finding
@@ -55,9 +41,14 @@ claims:
     where: {final: 1, case: noisy_1, algo: [adaql, adamb]}
     each: [algo]
     band: [0.5, 0.7143]
+  slope_shift_1:
+    <<: *illustration
+    says: With a random deposit and d = 1 it grows about as K^(2/3), the bound for z = 1.
+    where: {final: 1, case: shift_1, algo: [adaql, adamb]}
+    band: [0.6, 0.72]
   slope_noisy_2:
     <<: *illustration
-    says: With d = 2 it grows more slowly than K^(4/5), the bound for z = 3.
+    says: With noisy moves and d = 2 it grows more slowly than K^(4/5), the bound for z = 3.
     where: {final: 1, case: noisy_2, algo: [adaql, adamb]}
     band: [0.6, 0.8]
   no_lock_in:
@@ -65,7 +56,7 @@ claims:
     says: In the longest runs, even the worst seed's regret grows more slowly than the episodes.
     stat: max
     x: episode
-    where: {episodes: 100000, episode: {min: 20000}, algo: [adaql, adamb]}
+    where: {episodes: 30000, episode: {min: 6000}, algo: [adaql, adamb]}
     each: [case, algo]
     band: [null, 0.85]
   time_beside_the_grid: &time
@@ -74,12 +65,12 @@ claims:
     statistic: ratio
     stat: median
     y: seconds
-    where: {final: 1, case: noisy_2, episodes: 100000, algo: adaql}
+    where: {final: 1, case: noisy_2, episodes: 30000, algo: adaql}
     versus: {algo: unif_ql}
     band: [0.3, 5]
   time_of_planning:
     <<: *time
     says: AdaMB takes a few times as long as AdaQL.
-    where: {final: 1, case: noisy_2, episodes: 100000, algo: adamb}
+    where: {final: 1, case: noisy_2, episodes: 30000, algo: adamb}
     versus: {algo: adaql}
     band: [1, 16]

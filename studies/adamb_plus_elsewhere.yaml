@@ -15,19 +15,26 @@ cases:
   loud_rewards: {env.reward_noise: 0.5}
   needle: {env.dim: 1, env.sharpness: 10}
   fine_needle: {env.dim: 1, env.sharpness: 50}
-  three_dimensions: {env.dim: 3, seeds: 5}
-  ten_steps: {env.horizon: 10, seeds: 5}
+  three_dimensions: {env.dim: 3}
+  ten_steps: {env.horizon: 10}
   two_ambulances: {env: ambulance, env.units: 2}
   shifting_calls: {env: ambulance, env.calls: shifting}
   stay_put: {env: ambulance, env.alpha: 1}
   free_moves: {env: ambulance, env.alpha: 0, env.calls: uniform}
 select:
-  - where: {algo: [adaql, adamb]}
-    over: {algo.scaling: [0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7]}
+  - &tuning
+    where: {algo: adaql}
+    over: &trees
+      algo.scaling: [auto, 0.03, 0.06, 0.1, 0.15, 0.3]
+      algo.bias: [0.25, 1, 2]
+      algo.action: [centre, random]
     pick: lowest
     by: regret
     seeds: 10
-    screen: {seeds: 3, keep: 3}
+    screen: {seeds: 2, keep: 4}
+  - <<: *tuning
+    where: {algo: adamb}
+    over: {<<: *trees, algo.scaling: [auto, 0.05, 0.1, 0.2, 0.3, 0.7], algo.bias: [0, 0.5, 2]}
 claims:
   no_worse: &no_worse
     says: AdaMB+ is no worse than the better tuned original.

@@ -5,21 +5,28 @@ sweep:
   env.dim: 2
   env.alpha: [0.1, 0.5]
   episodes: 100000
-  seeds: 6
+  seeds: 10
 cases:
-  ours: {algo: adamb_plus, seeds: 4}
+  ours: {algo: adamb_plus}
   tuned: {algo: [adaql, adamb, unif_ql, unif_mb]}
 select:
   - &tuning
     where: {algo: [adaql, adamb]}
-    over: {algo.scaling: [0.1, 0.15, 0.2, 0.3, 0.45, 0.6, 0.85]}
+    over:
+      algo.scaling: [auto, 0.1, 0.15, 0.2, 0.3, 0.45, 0.6, 0.85]
+      algo.bias: [0.5, 1]
+      algo.action: &actions [centre, random]
     pick: lowest
     by: regret
-    seeds: 3
+    seeds: 5
     screen: {seeds: 1, keep: 3}
   - <<: *tuning
     where: {algo: [unif_ql, unif_mb]}
-    over: {algo.scaling: [0.03, 0.2], algo.points: [4, 6, 8, 10], algo.placement: [centre, edge]}
+    over:
+      algo.scaling: [0.03, 0.1]
+      algo.points: [4, 6, 8, theory]
+      algo.placement: [centre, edge]
+      algo.action: *actions
 figures:
   adamb_plus_long:
     x: episode
