@@ -140,7 +140,7 @@ def test_planning_after_every_episode_is_the_full_sweep(dims, points, monotone):
 @pytest.mark.parametrize("algo", [unif_ql, unif_mb])
 def test_a_grid_plays_its_points_or_anywhere_in_their_boxes(algo, placement, centres):
     def actions(action):
-        trained(algo, env := Recorder(), 400, points=4, placement=placement, scaling=100, action=action)
+        trained(algo, env := Recorder(), 400, points=4, placement=placement, scaling=0, action=action)
         return np.array([step[2][0] for step in env.steps])
 
     assert np.unique(actions("centre") * 8).tolist() == centres
