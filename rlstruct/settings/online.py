@@ -31,8 +31,8 @@ def online(trial: Trial, *, episodes: EpisodeCount = 2000) -> Scores:
     total_reward is the reward received so far, and reward its mean per episode since the checkpoint before:
     in the last row, over the last tenth. regret is episode * V* less the reward of each step played, and is empty
     without V*. regret_kind says whether that reward is the expected or the realised one. The agent is told
-    told_horizon, reward_low and reward_high; told_exact is false where the range is an estimate. final marks the last row,
-    where bytes is the memory that the agent has in use.
+    told_horizon, reward_low and reward_high; told_exact is false where the range is an estimate.
+    final marks the last row, where bytes is the memory that the agent has in use.
     """
     return {
         **train(trial, episodes),

@@ -70,7 +70,7 @@ def test_adaql_crosses_the_frozen_lake(run):
 def test_the_planners_learn_on_the_pendulum(run):
     """Rivals meet the same starts. The pendulum's V is steeper than AdaMB's default `lipschitz` allows."""
     keys = "env=gym env.horizon=10 algo=adamb,adamb_plus,random algo.scaling=0.03 algo.lipschitz=10 episodes=3000"
-    table = run("online", *keys.split(), "seeds=6", "figures={}")
+    table = run("online", *keys.split(), "algo.action=random", "algo.monotone=true", "seeds=6", "figures={}")
     rewards = table[table.episode > 1500].pivot_table(index="seed", columns="algo", values="reward")
     gains = rewards.sub(rewards["random"], axis=0)
     assert gains.adamb_plus.min() > 3

@@ -26,8 +26,8 @@ def trained(algo, env, length, episodic=True, keeps_policy=False, scored=True, *
     """`algo` is a name, or a function of (task, rng). Gives the trained agent, and the table of its scores."""
     component = lookup("algo", algo) if isinstance(algo, str) else replace(lookup("algo", "random"), function=algo)
     game = replace(lookup("setting", "online"), function=lambda trial: train(trial, length, episodic))
-    setting = Choice(game, {}, "", "", "")
-    trial = Trial(Cell(setting, setting, Choice(component, params, "", "", ""), "", "", keeps_policy), 0, env)
+    setting = Choice(game, {}, "", "", "", {})
+    trial = Trial(Cell(setting, setting, Choice(component, params, "", "", "", {}), "", "", keeps_policy), 0, env)
     trial.scored = scored
     table = pd.DataFrame({name: np.atleast_1d(value) if length == 1 else value for name, value in trial.play().items()})
     return trial.result, table
