@@ -1,10 +1,12 @@
 title: The primal-dual methods, with their theory's steps and with tuned ones
 about: >
-  Policy loss after 100,000 samples. The default steps were chosen on garnet and wang_gap, so the other three families are
-  held out. In the case `tuned`, pilots choose both steps again on each family, from equally many candidates.
+  Policy loss after 100,000 samples. The default steps were chosen without gap_copies and rare_events, which are held out.
+  In the case `tuned`, pilots choose both steps again on each family, from equally many candidates.
 sweep:
   setting: average_reward
-  env: [garnet, jin_sidford_hard, queue, riverswim]
+  env: [garnet, jin_sidford_hard, queue, riverswim, gap_copies, rare_events]
+  env.gap: 0.2
+  env.rarity: 0.01
   budget: 1e5
   seeds: 20
 cases:
@@ -22,7 +24,7 @@ select:
     screen: {seeds: 2, keep: 3}
   - <<: *steps
     where: {case: tuned, algo: mirror_descent}
-    over: {algo.primal_scale: [0.0003, 0.003, 0.03, 0.3], algo.dual_scale: [10, 100, 1000, 10000]}
+    over: {algo.primal_scale: [0.001, 0.01, 0.1, 1], algo.dual_scale: [3, 30, 300, 3000]}
 figures:
   primal_dual:
     title: Policy loss after 100,000 samples
@@ -32,7 +34,13 @@ figures:
     yscale: linear
     ylim: [0, null]
     by: [algo]
-    columns: env
+    panels:
+      - {where: {env: garnet}, title: Garnet}
+      - {where: {env: jin_sidford_hard}, title: Jin–Sidford instance}
+      - {where: {env: queue}, title: Queue}
+      - {where: {env: riverswim}, title: RiverSwim}
+      - {where: {env: gap_copies}, title: Gap copies (held out)}
+      - {where: {env: rare_events}, title: Rare events (held out)}
 claims:
   pi_learning_on_garnet: &gain
     says: On Garnet, the default steps of pi learning lose about a fifth as much as its theory's.
@@ -52,7 +60,7 @@ claims:
     <<: *gain
     says: On the held-out families, the default steps of pi learning gain little at this budget, on geometric average.
     x: env
-    where: {case: default, algo: pi_learning, env: &held_out [jin_sidford_hard, queue, riverswim]}
+    where: {case: default, algo: pi_learning, env: &held_out [gap_copies, rare_events]}
     band: [0.65, 0.95]
   mirror_descent_held_out:
     <<: *gain

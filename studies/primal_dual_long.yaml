@@ -1,8 +1,9 @@
-title: The primal-dual methods on the held-out families, with 3,000,000 samples
+title: The primal-dual methods with 3,000,000 samples
 about: As the experiment primal_dual, with thirty times the samples and a wider choice of steps.
 sweep:
   setting: average_reward
-  env: [jin_sidford_hard, queue, riverswim]
+  env: [queue, riverswim, gap_copies]
+  env.gap: 0.2
   budget: 3e6
   seeds: 10
 cases:
@@ -20,7 +21,7 @@ select:
     screen: {seeds: 1, keep: 4}
   - <<: *steps
     where: {case: tuned, algo: mirror_descent}
-    over: {algo.primal_scale: [0.0003, 0.003, 0.03, 0.3, 3], algo.dual_scale: [10, 100, 1000, 1e4, 1e5]}
+    over: {algo.primal_scale: [0.001, 0.01, 0.1, 1, 10], algo.dual_scale: [3, 30, 300, 3000, 3e4]}
 figures:
   primal_dual_long:
     {x: case, y: policy_loss, xlabel: "", yscale: linear, ylim: [0, null], by: [algo], columns: env}

@@ -1,7 +1,7 @@
 label: Mirror descent
 color: pink
 marker: "X"
-fidelity: reconstructed, with its constants tuned on garnet and wang_gap
+fidelity: reconstructed, with its constants tuned on five of our instances
 mixing: bias_span
-primal_scale: 0.003
-dual_scale: 100
+primal_scale: 0.1
+dual_scale: 30
