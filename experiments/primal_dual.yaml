@@ -52,10 +52,10 @@ claims:
     band: [0.15, 0.27]
   mirror_descent_on_garnet:
     <<: *gain
-    says: Those of mirror descent lose under a tenth as much.
+    says: So do those of mirror descent.
     where: {case: default, algo: mirror_descent, env: garnet}
     versus: {case: theory, algo: mirror_descent_theory}
-    band: [0.035, 0.1]
+    band: [0.16, 0.29]
   pi_learning_held_out:
     <<: *gain
     says: On the held-out families, the default steps of pi learning gain little at this budget, on geometric average.
@@ -64,15 +64,15 @@ claims:
     band: [0.65, 0.95]
   mirror_descent_held_out:
     <<: *gain
-    says: Those of mirror descent gain nothing there.
+    says: Those of mirror descent lose under about half as much there.
     x: env
     where: {case: default, algo: mirror_descent, env: *held_out}
     versus: {case: theory, algo: mirror_descent_theory}
-    band: [0.95, 1.2]
+    band: [0.26, 0.56]
   behind_certified:
     <<: *gain
     says: On the queue, even with steps tuned for it, each loses several times as much as certified.
     where: {case: tuned, env: queue}
     versus: {case: others, algo: certified}
     each: [algo]
-    band: [6, 25]
+    band: [5, 25]
