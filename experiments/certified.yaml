@@ -14,6 +14,8 @@ cases:  # the baselines are cheap, so they get more seeds
   queue_baselines: {<<: *queue, algo: [plug_in, wbg], seeds: 300}
   copies: &copies {env: gap_copies, env.copies: 4, env.actions: 4, budget: "logspace(5e4, 3.2e6, 4)", seeds: 60}
   copies_baselines: {<<: *copies, algo: [plug_in, wbg], seeds: 300}
+  rare: &rare {env: rare_events, env.rarity: 0.01, budget: "logspace(1e3, 1e5, 3)", seeds: 200}
+  rare_baselines: {<<: *rare, algo: [plug_in, wbg], seeds: 400}
   gap: &gap {env: wang_gap, env.gap: 0.01, budget: [1e4, 2e4, 5e4, 1e5], seeds: 200}
   gap_baselines: {<<: *gap, algo: [plug_in, wbg], seeds: 1200}
   lucky: {env: wang_gap, env.gap: -0.01, budget: 1e4, seeds: 150}
@@ -21,7 +23,7 @@ cases:  # the baselines are cheap, so they get more seeds
   river: &river {env: riverswim, budget: [36, 48, 72, 96], seeds: 100}
   river_baselines: {<<: *river, algo: [plug_in, wbg], seeds: 500}
 select:  # on the negative gap, tuning would only learn that the shortest horizon happens to be right
-  - where: {case: [garnet_baselines, queue_baselines, copies_baselines, gap_baselines, river_baselines]}
+  - where: {case: [garnet_baselines, queue_baselines, copies_baselines, rare_baselines, gap_baselines, river_baselines]}
     over: {algo.budget_constant: [1e-6, 0.01, 0.1, 1, 10, 100], algo.perturbation: [0, 0.25]}
     pick: lowest
     by: policy_loss
@@ -38,6 +40,7 @@ figures:
       - {where: {env: queue}, title: "Queue, 20 states, 5 actions"}
       - {where: {env: gap_copies}, title: "Gap copies, 8 states, 4 actions"}
       - {where: {env: wang_gap, env.gap: 0.01}, title: "Gap instance, 2 states"}
+      - {where: {env: rare_events}, title: "Rare events, 5 states"}
       - {where: {env: riverswim}, title: "RiverSwim, 6 states"}
 claims:
   garnet_over_plug_in: &saving
@@ -88,6 +91,12 @@ claims:
     where: {env: wang_gap, env.gap: 0.01, algo: certified}
     versus: {algo: plug_in}
     band: [null, 1.1]
+  rare_beside_plug_in:
+    <<: *level
+    says: On rare_events it gains little or nothing over the plug-in method.
+    source: Our finding
+    where: {env: rare_events, algo: certified}
+    band: [0.6, 1.35]
   river_beside_plug_in:
     <<: *level
     says: On RiverSwim every pair must be seen, and the loss is about the plug-in method's.

@@ -1,6 +1,6 @@
 """Anchored (Halpern) value iteration with recursive sampling, after Lee, Bravo and Cominetti.
 
-Reconstructed: we could open only the paper's abstract. A run of K iterations sets Q_k = k / (k + 2) T_(k-1),
+Reconstructed without the paper's body. A run of K iterations sets Q_k = k / (k + 2) T_(k-1),
 and keeps T_k close to r + P max Q_k by sampling only the change u in max Q, with
 
     m_k = c (k + 2) ln^2(k + 2) span(u)^2,    c = 5 ln(2 N (K + 1) / delta) / eps^2

@@ -1,6 +1,6 @@
 """Variance-reduced Q-learning, in the manner of Wainwright (2019).
 
-In Table 1 it stands in for Zhang and Xie's refined Q-learning (2023), of which we could open only the abstract.
+It stands in for Zhang and Xie's refined Q-learning (2023), but is not their algorithm and does not test their bound.
 It is not their algorithm. It shares their outline: model-free, a discounted approximation, a reference value.
 
 The split of the budget is our choice. So is the discount under average reward: 1 - gamma = 1 / sqrt(n) for n samples
