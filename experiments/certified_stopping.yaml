@@ -1,12 +1,13 @@
 title: "Given epsilon: the samples that certified takes, and whether its bound holds"
 about: >
-  wbg draws the n of the poster's theorem, with the paper's constants, and is told the minorization time.
+  wbg draws the n of the poster's theorem, with the paper's constants, and is told the bias span, which is
+  smaller than the minorization time that the theorem asks for.
   certified stops by itself. On rare_events the best policy turns on transitions that a small sample does not show.
 sweep:
   setting: average_reward
   algo: certified
 cases:
-  gap: {env: wang_gap, algo: [certified, wbg], algo.epsilon: [0.01, 0.03, 0.1, 0.3], seeds: 15}
+  gap: {env: wang_gap, algo: [certified, wbg], algo.mixing: bias_span, algo.epsilon: [0.01, 0.03, 0.1, 0.3], seeds: 15}
   rare: {env: rare_events, env.rarity: [1e-2, 1e-3, 1e-4, 1e-5], algo.epsilon: 0.1, seeds: 100}
 figures:
   certified_stopping:
