@@ -22,17 +22,15 @@ figures:
     y: needed
     stat: median
     xlabel: Horizon H
-    by: [case]
-    labels: {learner: to Q error 1/8, best_test: "Best test, to 90% success"}
-    colors: {best_test: black}
     panels:
-      - {where: {case: doubling}, x: steps_to_go, y: q_error, xlabel: Steps to go, title: "The error doubles, H = 12"}
-      - {where: {case: [learner, best_test]}, title: The samples quadruple}
+      - {where: {case: doubling}, x: steps_to_go, y: q_error, xlabel: Steps to go, title: "LR-EVI, H = 12"}
+      - {where: {case: learner}, ylabel: Samples for Q error 1/8, title: LR-EVI}
       - where: {case: best_test}
         y: needed_over_4H
         yscale: linear
         ylim: [0, 0.3]
-        title: The constant
+        ylabel: Coin flips for 90% success / 4^H
+        title: The best test
         guides: [{level: 0.1825, label: "normal limit: 0.1825"}]
 claims:
   error_doubles:

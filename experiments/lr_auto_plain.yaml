@@ -1,7 +1,7 @@
 title: LR-Auto on plain MDPs with a horizon, beside a learner that pools its samples
 about: >
   The steps of these MDPs are all alike, with H = 10. Pooled EVI uses each sample at every step; LR-Auto does not.
-  No learner's defaults were tuned on these families.
+  The pooled learners have nothing to tune.
 sweep:
   setting: finite_horizon
   horizon: 10
