@@ -16,7 +16,7 @@ cases:
   tuned: {algo: [adaql, adamb, unif_ql, unif_mb]}
   authors: {algo: [unif_ql_authors, unif_mb_authors], seeds: 10}
   floor: {algo: random, seeds: 10}
-  neural: {algo: ppo, algo.learning_rate: 0.01, algo.deviation: 0.25, algo.rollout: 125, seeds: 10}
+  neural: {algo: ppo, algo.learning_rate: 0.006, algo.deviation: 0.25, algo.rollout: 50, seeds: 10}
 select:
   - &tuning
     where: {algo: adaql}
