@@ -4,7 +4,7 @@ import pytest
 
 from rlstruct.sweep.library import BUILT_IN
 
-PPO, HORIZON = (str(BUILT_IN / "studies" / name) for name in ("ppo_tuned.yaml", "oil_horizon.yaml"))
+PPO = str(BUILT_IN / "studies" / "ppo_tuned.yaml")
 WRONG = '''
 import time
 
@@ -66,8 +66,8 @@ CONTROLS = {
     ("ridge_rates", "grid_rate_in_four_dimensions"): (*FIXED_GRID, "env.dim=3"),
     ("ridge_rates", "slower_than_the_grid"): playing("random", "env.dim=1", SHORT, versus="unif_ql"),
     ("ridge_rates", "memory_slower_than_the_grid"): playing("hoarder", "env.dim=1", "episodes=2,20", versus="unif_ql"),
-    (HORIZON, "adaql_power"): HORIZONS,
-    (HORIZON, "adamb_power"): HORIZONS,
+    ("oil_horizon", "adaql_power"): HORIZONS,
+    ("oil_horizon", "adamb_power"): HORIZONS,
     ("oil_talk", "against_the_authors_grid"): playing("random", *OIL, "env.alpha=0.1", versus="unif_mb_authors"),
     ("oil_talk", "against_a_tuned_grid"): playing("random", *OIL, "env.alpha=0.1", versus="unif_mb"),
     ("oil_talk", "against_a_tuned_grid_dear_travel"): playing("random", *OIL, "env.alpha=0.5", versus="unif_mb"),
