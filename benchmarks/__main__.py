@@ -1,9 +1,9 @@
-"""`make bench`: print each benchmark's table. `make bench ARGS=planning` runs one; `certified` runs only so."""
+"""`make bench`: print each benchmark's table. `make bench ARGS=planning` runs one, or any that is not listed."""
 
 import sys
 from importlib import import_module
 
-for name in sys.argv[1:] or ["commands", "generative", "planning", "online", "low_rank"]:
+for name in sys.argv[1:] or ["commands", "generative", "planning", "online", "low_rank", "races", "binomial"]:
     print(f"\n## {name}\n\n| Job | Measured | Target or peer |\n|---|---|---|")
     for row in import_module(f"benchmarks.{name}").rows():
         print(f"| {' | '.join(row)} |", flush=True)

@@ -39,6 +39,8 @@ def rows(every_figure: bool = False) -> Iterator[tuple[str, str, str]]:
         cold = timed(folder, *figure1, NUMBA_CACHE_DIR=str(folder / "cold"))[0]
         yield "Figures 1a and 1b, compiling", f"{cold:.1f} s", ""
         yield "Figures 1a and 1b, empty store", best(folder, *figure1, "--out={}"), "5 s"
+        at_once = best(folder, *figure1, "--out={}", "--jobs=2")
+        yield "Figures 1a and 1b, calling the workers at once", at_once, "the row above, which starts in a thread"
         solve = ("solve", "small.csv", "--gamma", "0.9")
         cold = timed(folder, *solve, NUMBA_CACHE_DIR=str(folder / "colder"))[0]
         yield "`solve` on a small file, compiling", f"{cold:.1f} s", ""

@@ -37,7 +37,12 @@ def modules():
 
 
 def test_a_class_name_means_one_thing():
-    names = [node.name for tree in modules().values() for node in tree.body if isinstance(node, ast.ClassDef)]
+    nodes = [node for tree in modules().values() for node in tree.body]
+    aliases = [
+        target.id for node in nodes if isinstance(node, ast.Assign) for target in node.targets if hasattr(target, "id")
+    ]
+    names = [node.name for node in nodes if isinstance(node, ast.ClassDef)]
+    names += [name for name in aliases if re.fullmatch("[A-Z][a-z].*", name)]
     assert [name for name, count in Counter(names).items() if count > 1] == []
 
 

@@ -23,7 +23,7 @@ STEP_WORK = 1e7  # multiplications for following a few starting states through a
 STACK = 40_000  # entries of the chains that are squared together
 MIXED = 1 - 1e-13  # an overlap at which the rows are stationary
 
-Measure = Callable[[Floats], Floats]  # from a stack of chains to their times
+TimesOf = Callable[[Floats], Floats]  # from a stack of chains to their times
 
 
 class Quantity(NamedTuple):
@@ -101,7 +101,7 @@ def _capped(time: float, exact: bool) -> Quantity:
     return Quantity.of(time if time == math.inf else min(time, LONGEST_STAY), exact and time < LONGEST_STAY)
 
 
-def _policies(mdp: FiniteMDP, measure: Measure) -> tuple[Ints, bool, bool]:
+def _policies(mdp: FiniteMDP, measure: TimesOf) -> tuple[Ints, bool, bool]:
     """The policies to measure; whether they make every chain that there is; and whether powers can be taken."""
     if (policies := _all_policies(mdp)) is not None:
         return policies, True, True
@@ -129,7 +129,7 @@ def _all_policies(mdp: FiniteMDP) -> Ints | None:
     return np.array(list(product(*distinct))) if few else None
 
 
-def _of_each(mdp: FiniteMDP, policies: Ints, measure: Measure) -> Iterator[float]:
+def _of_each(mdp: FiniteMDP, policies: Ints, measure: TimesOf) -> Iterator[float]:
     n, together = mdp.states, max(1, STACK // mdp.states**2)
     for first in range(0, len(policies), together):
         rows = mdp.rows[(np.arange(n) * mdp.actions + policies[first : first + together]).ravel()]

@@ -54,9 +54,8 @@ class RunFolder:
         from rlstruct.figures.tables import unguard_text
 
         file, text = self.path / "results.csv", self.manifest().text
-        exact: dict[str, Any] = (
-            {"float_precision": "round_trip"} if _version(pd) < (3, 1) else {}
-        )  # later ones are exact
+        rounds = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)  # later releases read floats exactly
+        exact: dict[str, Any] = {"float_precision": "round_trip"} if rounds else {}
         try:
             table = pd.read_csv(
                 file,
@@ -103,6 +102,11 @@ class RunFolder:
         names = [*TABLES, *(f"{name}.{suffix}" for name in figures for suffix in ("pdf", "png", "svg", "csv", "tex"))]
         return {name for name in names if (self.path / name).is_file()}
 
+    def edited_figures(self) -> set[str]:
+        """Files that bear a figure's name, and that are not as rlstruct wrote them."""
+        checksums = manifest.checksums if (manifest := self.earlier_run()) else {}
+        return {name for name in self.own_files() - set(TABLES) if file_digest(self.path / name) != checksums.get(name)}
+
     def replace(self, manifest: Manifest, draft: Path, outdated: Iterable[str]) -> None:
         """Remove the outdated files, and only then move the draft's in. A stop midway leaves no mixture."""
         with _explained(self.path):
@@ -121,10 +125,6 @@ class RunFolder:
 
 class LaterFormat(InputError):
     pass
-
-
-def _version(library: Any) -> tuple[int, ...]:
-    return tuple(map(int, library.__version__.split(".")[:2]))
 
 
 @contextmanager

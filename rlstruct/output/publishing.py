@@ -74,7 +74,10 @@ def publish(run: Run, results: Results, out: Path) -> tuple[RunFolder, "pd.DataF
             aside = folder.path.rename(_unused(folder.path.with_name(f"{folder.path.name}-format{earlier.format}")))
             results.remarks.append(f"The run that an earlier rlstruct left here is now in {aside}.")
         elif earlier and earlier.style and not manifest.style:
-            results.remarks.append(f"The style of `rlstruct plot` no longer fits; its figures are in {_keep(folder)}.")
+            kept = _keep(folder, folder.own_files() - set(TABLES))
+            results.remarks.append(f"The style of `rlstruct plot` no longer fits; its figures are in {kept}.")
+        elif edited := folder.edited_figures():
+            results.remarks.append(f"The figures that you edited are now in {_keep(folder, edited)}.")
         folder.replace(manifest, draft, folder.own_files())
     if fault:
         raise fault
@@ -107,9 +110,9 @@ def style_note(folder: RunFolder, manifest: Manifest) -> list[str]:
     return [f"The figures keep your style ({shlex.join(manifest.style)}); `{plot}` resets it."] * bool(manifest.style)
 
 
-def _keep(folder: RunFolder) -> Path:
+def _keep(folder: RunFolder, names: set[str]) -> Path:
     (kept := _unused(folder.path / "styled")).mkdir()
-    for name in folder.own_files() - set(TABLES):
+    for name in names:
         shutil.copy2(folder.path / name, kept)
     return kept
 

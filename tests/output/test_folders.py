@@ -54,6 +54,16 @@ def test_outputs_that_no_longer_apply_go_and_her_own_files_stay(run, write):
     assert set(content(folder)) == {"results.csv", "claims.json", "manifest.json", "notes.txt"}
 
 
+def test_a_figure_that_she_edited_is_not_lost(run, write):
+    folder = run(file := write("exp.yaml", SWEEP + FIGURE)).attrs["folder"]
+    usual = content(folder)
+    for name in ("error.tex", "error.svg"):
+        (folder / name).write_text("hers")
+    run(file)
+    assert content(folder) == usual
+    assert content(folder / "styled") == {"error.tex": b"hers", "error.svg": b"hers"}
+
+
 def test_a_figure_that_cannot_be_drawn_leaves_no_old_one_beside_the_new_table(run, write):
     folder = run(write("exp.yaml", SWEEP + FIGURE)).attrs["folder"]
     for _ in range(2):

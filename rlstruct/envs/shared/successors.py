@@ -26,7 +26,7 @@ def from_successors(successors: NDArray[np.integer], probabilities: Floats, rewa
     rows = csr_array((probabilities.ravel(), columns, starts), shape=(states * actions, states))
     rows.sum_duplicates()
     rows.eliminate_zeros()
-    return FiniteMDP(rows.toarray().reshape(states, actions, states) if states <= DENSE_STATES else rows, rewards)
+    return FiniteMDP(rows.toarray() if states <= DENSE_STATES else rows, rewards, copy=False)
 
 
 def birth_and_death(up: Floats, down: Floats, rewards: Floats) -> FiniteMDP:
