@@ -29,7 +29,7 @@ EXACT_SUM = 2e-14  # a row that is this close to 1 is left as it is
 CHECKSUM_ROUNDING = 5e-14
 
 
-class Survey(NamedTuple):
+class FirstSweep(NamedTuple):
     """What the pass that checks a large dense model learns on its way. A pass takes longer than a solve.
 
     The means are a first Bellman sweep for the planner. The weights' jitter makes them the rows' checksums too.
@@ -42,7 +42,7 @@ class Survey(NamedTuple):
 
 
 class Storage:
-    __slots__ = ("borrowed", "checksums", "flat", "r", "rows", "survey")
+    __slots__ = ("borrowed", "checksums", "first_sweep", "flat", "r", "rows")
 
     def __init__(self, rows: Rows, r: Floats) -> None:
         if isinstance(rows, np.ndarray):
@@ -51,7 +51,7 @@ class Storage:
         else:
             self.flat = _flatten(rows)
         self.rows, self.r, self.borrowed = rows, r, False
-        self.survey: Survey | None = None
+        self.first_sweep: FirstSweep | None = None
 
     def is_clean(self) -> bool:
         """Whether nothing needs to be mended or refused."""
@@ -61,20 +61,20 @@ class Storage:
         weights, means = _jitter(len(r)).copy(), np.empty(r.shape)
         span = _add_best_rewards(r, weights)
         squares = _check(data, starts, r, weights, means)
-        self.survey = Survey(weights, span, means, (abs(squares - 1 / len(r)) + 1e-12) ** 0.5)
+        self.first_sweep = FirstSweep(weights, span, means, (abs(squares - 1 / len(r)) + 1e-12) ** 0.5)
         return squares < inf
 
     def borrow(self) -> None:
         self.borrowed = True
-        self.checksums = None if self.survey else self._checksums()
+        self.checksums = None if self.first_sweep else self._checksums()
 
     def verify(self, pairs: Ints | None = None) -> None:
         """Raise if a borrowed P has changed. If it is dense, the check can be limited to some pairs."""
         if not self.borrowed:
             return
-        if self.survey:
+        if self.first_sweep:
             pairs = np.flatnonzero(self.r > -inf) if pairs is None else pairs
-            same = _match(self.flat[0], pairs, self.survey.weights, self.survey.means.ravel())
+            same = _match(self.flat[0], pairs, self.first_sweep.weights, self.first_sweep.means.ravel())
         else:
             same = self._checksums() == self.checksums
         if not same:

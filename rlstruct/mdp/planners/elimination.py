@@ -37,7 +37,7 @@ NODE = np.dtype(
     )
 )
 Nodes = NDArray[Any]  # a NODE for each state
-Band = tuple[Floats, int, int]  # room for a chain's matrix, and its longest jumps down and up
+Bandwidth = tuple[Floats, int, int]  # room for a chain's matrix, and its longest jumps down and up
 
 LONGEST_STAY = 1e100  # longer stays are cut to this, and rarer exits raised to its inverse: no overflow, no lost path
 # Quicker to compile and to call, for kernels that allocate nothing. Only other kernels may call them.
@@ -45,7 +45,7 @@ inner = lean(forceinline=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @inner
-def solve_chain(flat: Flat, gamma: float, policy: Ints, band: Band, nodes: Nodes) -> int:
+def solve_chain(flat: Flat, gamma: float, policy: Ints, band: Bandwidth, nodes: Nodes) -> int:
     """Give each node the value and the gain of being paid the nodes' rewards. Counts the recurrent classes."""
     (data, starts, columns), (chain, lower, upper), n = flat, band, len(nodes)
     actions = (len(starts) - 1) // n

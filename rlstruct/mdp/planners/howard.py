@@ -11,7 +11,7 @@ import numpy as np
 
 from rlstruct.core.arrays import Floats, Ints
 from rlstruct.core.kernels import kernel, lean
-from rlstruct.mdp.planners.elimination import NODE, Band, Nodes, add, gain_above, inner, solve_chain, value_above
+from rlstruct.mdp.planners.elimination import NODE, Bandwidth, Nodes, add, gain_above, inner, solve_chain, value_above
 from rlstruct.mdp.storage import Flat, Indices
 
 EPSILON = float(np.finfo(float).eps)
@@ -88,7 +88,7 @@ def iterate(
 
 
 @inner
-def _evaluate(flat: Flat, r: Floats, gamma: float, policy: Ints, band: Band, nodes: Nodes, spare: Nodes) -> bool:
+def _evaluate(flat: Flat, r: Floats, gamma: float, policy: Ints, band: Bandwidth, nodes: Nodes, spare: Nodes) -> bool:
     """Give `nodes` the policy's values, or its gain and a bias. Says whether that bias has been centred."""
     for s in range(len(r)):
         nodes[s].reward = r[s, policy[s]]
@@ -104,7 +104,7 @@ def _evaluate(flat: Flat, r: Floats, gamma: float, policy: Ints, band: Band, nod
 
 
 @inner
-def _centre(flat: Flat, gamma: float, policy: Ints, band: Band, nodes: Nodes, spare: Nodes) -> None:
+def _centre(flat: Flat, gamma: float, policy: Ints, band: Bandwidth, nodes: Nodes, spare: Nodes) -> None:
     """Take from the bias its long-run mean, which is the gain of a chain that pays the bias."""
     for s in range(len(nodes)):
         spare[s].reward = nodes[s].value
@@ -114,7 +114,7 @@ def _centre(flat: Flat, gamma: float, policy: Ints, band: Band, nodes: Nodes, sp
 
 
 @inner
-def _refine(flat: Flat, gamma: float, policy: Ints, band: Band, nodes: Nodes, spare: Nodes) -> None:
+def _refine(flat: Flat, gamma: float, policy: Ints, band: Bandwidth, nodes: Nodes, spare: Nodes) -> None:
     """Iterative refinement: add the value of the residuals. It counts where values mix those of several classes."""
     for s in range(len(nodes)):
         spare[s].reward = nodes[s].residual

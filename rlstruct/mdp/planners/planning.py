@@ -228,7 +228,7 @@ def _attempts(
 ) -> Iterator[tuple[float, float]]:
     """The methods worth trying, cheapest first. Each starts from the policy that the last one left."""
     model, n, actions = storage_of(mdp), mdp.states, mdp.actions
-    if not model.survey:  # sweeps verify dense rows as they go
+    if not model.first_sweep:  # sweeps verify dense rows as they go
         model.verify()
     data, starts, columns = model.flat
     sweep_work = len(data) / actions * (1 if len(columns) == len(data) else 0.25) + 4 * n
@@ -238,7 +238,7 @@ def _attempts(
         budget = min(300 + 5 * math.sqrt(n), n**3 / 3 / sweep_work + 20 * actions)
         yield sweep(model, gamma, aim, policy, answer, int(budget) + 10 * actions)
         lower, upper = _band(data, starts, columns, actions, n)
-    if model.survey:
+    if model.first_sweep:
         model.verify()
     work = n * min(lower * upper, n * n / 3)
     if wide and np.count_nonzero(data) < 1.5 * n * actions:  # nearly deterministic, so there is little to fill

@@ -30,8 +30,8 @@ def sweep(
     (n, actions), left = model.r.shape, budget
     previous = zeros = np.zeros(n)
     first_ceilings, unevenness = model.r, 1.0
-    if model.survey:  # it holds one sweep already
-        weights, span, means, unevenness = model.survey
+    if model.first_sweep:  # it holds one sweep already
+        weights, span, means, unevenness = model.first_sweep
         previous, first_ceilings = span * weights, model.r + gamma * span * means
     ceilings = first_ceilings.copy()
     held, h = _start(model, ceilings, policy)
@@ -60,7 +60,7 @@ def sweep(
                 if _relax(held, h, gamma, previous, backed, 50 * target, 2 * budget) == 2 * budget:
                     break
                 answer[0], answer[1] = h - (backed[0] - previous[0]), level
-            if model.borrowed and model.survey:  # a row whose ceiling stands has had no effect
+            if model.borrowed and model.first_sweep:  # a row whose ceiling stands has had no effect
                 model.verify(np.flatnonzero(ceilings != first_ceilings))
             return most - least + 8 * EPSILON * size, scale
         previous, h = h, backed - backed[0]
