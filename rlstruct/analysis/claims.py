@@ -73,7 +73,7 @@ def _estimate(claim: Claim, curve: Curve) -> Estimate:
 
 
 def _judged(verdict: Verdict, claim: Claim, curves: list[Curve]) -> Verdict:
-    found = _estimate(claim, curves[0] if claim.versus is None else fits.ratio(*curves))
+    found = _estimate(claim, curve := curves[0] if claim.versus is None else fits.ratio(*curves))
     if not math.isfinite(found.value):
         hint = f"; does the sweep of {claim.reach.by} bracket the target?" if claim.reach else ""
         return replace(verdict, note=found.note + hint)
@@ -94,7 +94,18 @@ def _judged(verdict: Verdict, claim: Claim, curves: list[Curve]) -> Verdict:
         verdict = replace(verdict, p_value=p, chance_lower=chance)
     if claim.claimed is None:
         return verdict
-    if seeds < FEWEST_SEEDS:
-        note = "; ".join(filter(None, (found.note, f"a verdict on a source takes {FEWEST_SEEDS} seeds, not {seeds}")))
-        return replace(verdict, verdict="inconclusive", note=note)
+    if doubt := _doubt(claim, curve, seeds):
+        return replace(verdict, verdict="inconclusive", note="; ".join(filter(None, (found.note, doubt))))
     return replace(verdict, verdict=on_the_source(verdict.interval, claim.claimed, claim.loose))
+
+
+def _doubt(claim: Claim, curve: Curve, seeds: int) -> str:
+    """Why the interval cannot settle a source's claim. Data that was dropped for its outcome leaves no fair sample."""
+    if seeds < FEWEST_SEEDS:
+        return f"a verdict on a source takes {FEWEST_SEEDS} seeds, not {seeds}"
+    if claim.y in {*claim.where, *(claim.versus or ())}:
+        return f"where chooses the trials by their {claim.y}"
+    y = curve.y
+    if len(y) > 1 and not (y < 0).all() and ((y <= 0).any() or np.isinf(y).any() or np.isnan(y).mean() > 0.5):
+        return "the points that are left are no fair sample"
+    return ""

@@ -142,7 +142,7 @@ def _summarise(rows: pd.DataFrame, x: str | None, measure: Measure) -> Curve:
     table[:, place[np.isnan(table[seed, place])]] = np.nan
     if "infeasible" in rows:
         table[:, place[rows["infeasible"].to_numpy(dtype=bool)[known]]] = np.nan
-    draws = _statistic(table, ids := np.asarray(seeds, np.int64), measure)
+    draws = _statistic(table, ids := np.asarray(seeds, np.int64), measure, str(rows.index[:1].tolist()))
     if (tuning := f"{measure.y}_tuning") in rows and not isinstance(measure.stat, Within):
         slack = np.zeros(len(xs))
         slack[place] = rows[tuning].to_numpy(dtype=float, na_value=0.0)[known]
@@ -150,11 +150,11 @@ def _summarise(rows: pd.DataFrame, x: str | None, measure: Measure) -> Curve:
     return Curve(np.asarray(xs), draws, ids, table)
 
 
-def _statistic(samples: Floats, seeds: Ints, measure: Measure) -> Floats:
+def _statistic(samples: Floats, seeds: Ints, measure: Measure, name: str) -> Floats:
     if not samples.size:
         return np.full((1 + resampling.REPLICATES, samples.shape[1]), np.nan)
     if isinstance(measure.stat, Within):
-        return resampling.share_within(samples, seeds, measure.stat.within)
+        return resampling.share_within(samples, seeds, measure.stat.within, name)
     if measure.stat == "mean":
         return resampling.mean(samples, seeds)
     q = {"median": 0.5, "max": 1.0}.get(measure.stat) or float(measure.stat[1:]) / 100

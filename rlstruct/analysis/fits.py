@@ -8,6 +8,7 @@ import numpy as np
 from rlstruct.analysis.curves import Curve
 from rlstruct.analysis.resampling import interval
 from rlstruct.core.arrays import Floats
+from rlstruct.core.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ def slope(curve: Curve, log_x: bool = True) -> Estimate:
 
     A replicate that touches zero has an infinite slope, which opens that end of the interval.
     """
+    if curve.x.dtype.kind not in "biuf":
+        raise InputError("a slope needs an x that holds numbers")
     x = curve.x.astype(float)
     used = np.isfinite(curve.y) & (curve.y > 0) & ((x > 0) | (not log_x))
     scored = curve.y[np.isfinite(curve.y)]
@@ -53,14 +56,17 @@ def slope(curve: Curve, log_x: bool = True) -> Estimate:
 
 @np.errstate(all="ignore")
 def level(curve: Curve) -> Estimate:
-    """The value at a single point, or the geometric mean over several."""
+    """The value at a single point, or the geometric mean over several. As in a slope, a zero is left out."""
     scored = curve.draws[:, ~np.isnan(curve.y)]
-    if scored.shape[1] == 0:
-        return Estimate(np.full(len(scored), np.nan), "no point has a value")
     if scored.shape[1] == 1:
-        return Estimate(scored[:, 0], left_out(curve) if len(curve.y) > 1 else "")
-    logs = np.log(np.vstack([scored[0], np.maximum(scored[1:], 0)]))
-    return Estimate(np.exp(logs.mean(axis=1)), left_out(curve))
+        return Estimate(scored[:, 0], left_out(curve) if len(curve.y) > 1 or np.isinf(scored[0, 0]) else "")
+    if len(curve.y) and (curve.y < 0).all():  # such as the returns where every step costs
+        return Estimate(-np.exp(np.log(np.maximum(-scored, 0)).mean(axis=1)))
+    used = np.isfinite(scored[0]) & (scored[0] > 0)
+    if not used.any():
+        zero = scored.size and not scored[0].any()
+        return Estimate(scored.max(axis=1) if zero else np.full(len(scored), np.nan), left_out(curve) or "no point")
+    return Estimate(np.exp(np.log(np.maximum(scored[:, used], 0)).mean(axis=1)), left_out(curve))
 
 
 @np.errstate(all="ignore")

@@ -34,9 +34,9 @@ def _resampled_mean(samples: Floats, seeds: Ints) -> Floats:
         return np.where(drawn > 0, weights @ totals / drawn, np.asarray(totals.sum(axis=0) / counts.sum(axis=0)))
 
 
-def _levels(indicator: Floats, seeds: Ints) -> Floats:
+def _levels(indicator: Floats, seeds: Ints, ties: Floats) -> Floats:
     """For each replicate a uniform number, which rises with the weight that it gives to the indicated seeds."""
-    order = (_resampled_mean(indicator, seeds) + 1e-9 * _chance()[1][:, None]).argsort(axis=0).argsort(axis=0)
+    order = (_resampled_mean(indicator, seeds) + 1e-9 * ties).argsort(axis=0).argsort(axis=0)
     return (order + 0.5) / REPLICATES
 
 
@@ -75,19 +75,23 @@ def quantile(samples: Floats, seeds: Ints, q: float) -> Floats:
             found[0, point] = np.quantile(values, q, method="linear" if np.isfinite(values).all() else "higher")
         if n >= FEWEST_SEEDS and q < 1:
             above = values.argsort(kind="stable").argsort() >= np.clip(round(q * n), 1, n - 1)
-            level = _levels(above[:, None] * 1.0, seeds[~np.isnan(column)])[:, 0]
+            level = _levels(above[:, None] * 1.0, seeds[~np.isnan(column)], _chance()[1][:, None])[:, 0]
             rank = np.searchsorted(bdtr(np.arange(n + 1), n, q), level) + (level > 0.5)
             found[1:, point] = np.concatenate([[-np.inf], np.sort(values), [np.inf]])[rank]
     return found
 
 
 @np.errstate(all="ignore")
-def share_within(samples: Floats, seeds: Ints, most: float) -> Floats:
-    """The share of the samples that are at most `most`. Its interval is Clopper and Pearson's."""
+def share_within(samples: Floats, seeds: Ints, most: float, name: str) -> Floats:
+    """The share of the samples that are at most `most`. Its interval is Clopper and Pearson's.
+
+    Where all seeds agree, they say nothing of how two shares move together. The curve's `name` then sets it apart.
+    """
     from scipy.special import betaincinv
 
     hits = np.where(np.isnan(samples), np.nan, samples <= most)
-    n, k, level = (~np.isnan(hits)).sum(axis=0), np.nansum(hits, axis=0), _levels(hits, seeds)
+    ties = np.random.default_rng(list(name.encode())).random((REPLICATES, hits.shape[1]))
+    n, k, level = (~np.isnan(hits)).sum(axis=0), np.nansum(hits, axis=0), _levels(hits, seeds, ties)
     a, b = np.where(level > 0.5, k + 1, k), np.where(level > 0.5, n - k, n - k + 1)
     replicates = np.where(a == 0, 0, np.where(b == 0, 1, betaincinv(a, b, level)))
     return np.vstack([k / n, np.where(n >= FEWEST_SEEDS, replicates, np.nan)])

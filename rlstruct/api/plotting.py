@@ -67,4 +67,5 @@ def plot(table_or_folder: pd.DataFrame | str | Path, name: str | None = None, **
 
 
 def _plain(value: Any) -> Any:
-    return list(value) if isinstance(value, tuple) else value
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return list(map(_plain, value)) if isinstance(value, tuple | list) else value

@@ -79,7 +79,7 @@ def renew(compiled: Any) -> None:
     """numba freezes the globals that a function reads. If one may have changed since, compile it again."""
     now = _fingerprint(compiled)
     numbas_cache = compiled.stats.cache_path and "compile" not in vars(compiled)
-    if _compiled_from.get(compiled) != now and (compiled.signatures or numbas_cache):
+    if (not now or _compiled_from.get(compiled) != now) and (compiled.signatures or numbas_cache):
         compiled.recompile()
     _compiled_from[compiled] = now
 
@@ -109,6 +109,8 @@ def _folder(compiled: Any) -> Path | None:
     if PACKAGE in file.parents:
         return root and root / own_folder(file)
     _compiled_from[compiled] = fingerprint = _fingerprint(compiled)
+    if not fingerprint:
+        return None
     module = compiled.py_func.__module__  # numba imports it when it loads the kernel
     return (
         root / USERS_KERNELS / digest(fingerprint, module)
@@ -118,12 +120,11 @@ def _folder(compiled: Any) -> Path | None:
 
 
 def _fingerprint(compiled: Any) -> str:
+    """Empty if some of what it reads cannot be seen."""
     from rlstruct.core.snapshot import Snapshot
 
     snapshot = Snapshot(compiled)
-    return digest(
-        snapshot.digest, [version(top) for top in sorted(snapshot.libraries)], snapshot.gaps and os.urandom(8)
-    )
+    return "" if snapshot.gaps else digest(snapshot.digest, [version(top) for top in sorted(snapshot.libraries)])
 
 
 @cache

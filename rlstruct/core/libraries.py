@@ -11,20 +11,25 @@ from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
+from weakref import WeakKeyDictionary
 
 from rlstruct.core.hashing import bytes_digest, digest, file_digest
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _PYTHON = Path(sysconfig.get_path("stdlib")).resolve()
 _COMPILED = tuple(EXTENSION_SUFFIXES)
+_when_loaded: WeakKeyDictionary[ModuleType, str] = WeakKeyDictionary()
 
 
 @cache
 def is_library(file: str) -> bool:
     """Whether a file belongs to Python, to rlstruct or to a library, wherever on the path that is installed.
 
-    A package that is installed for editing is the user's own, unless it has compiled parts.
+    A package that is installed for editing is the user's own, but for its compiled parts.
     """
+    if file.endswith(_COMPILED):
+        return True
     if file.startswith("<"):
         return file.startswith("<frozen")
     path = Path(file).resolve()
@@ -32,7 +37,7 @@ def is_library(file: str) -> bool:
         return True
     for root in {Path(folder).resolve() for folder in sys.path} & set(path.parents):
         top = root / path.relative_to(root).parts[0]
-        if _distributions(root, top.name.partition(".")[0], "*.dist-info") or _is_compiled(top):
+        if _distributions(root, top.name.partition(".")[0], "*.dist-info"):
             return True
     return False
 
@@ -58,9 +63,16 @@ def version(top: str) -> str:
     return digest(list(map(file_digest, files)))
 
 
+def version_in_use(top: str) -> str:
+    """A library that was upgraded after it was imported is neither the old version nor the new."""
+    now, module = version(top), sys.modules.get(top)
+    loaded = _when_loaded.setdefault(module, now) if isinstance(module, ModuleType) else now
+    return now if loaded == now else f"{loaded}, then {now}"
+
+
 def versions_with_needs(tops: Iterable[str]) -> dict[str, str]:
     """The versions of these libraries, and of all that they require in turn."""
-    versions = {top: version(top) for top in sorted(tops)}
+    versions = {top: version_in_use(top) for top in sorted(tops)}
     places = {top: location(top) for top in versions if top != PACKAGE.name}
     waiting = [one for top, place in places.items() if place for one in _distributions(place.parent, top, "*.*-info")]
     while waiting:
@@ -91,12 +103,6 @@ def _plain(name: str) -> str:
 def _commit(distribution: metadata.Distribution) -> str:
     found = re.search(r'"commit_id":\s*"(\w+)"', distribution.read_text("direct_url.json") or "")
     return f"+{found[1]}" if found else ""
-
-
-@cache
-def _is_compiled(top: Path) -> bool:
-    files = top.rglob("*") if (top / "__init__.py").is_file() else [top]
-    return any(file.name.endswith(_COMPILED) for file in files)
 
 
 @cache

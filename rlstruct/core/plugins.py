@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from rlstruct.core.errors import InputError, RunError
+from rlstruct.core.hashing import bytes_digest
 from rlstruct.core.libraries import PACKAGE, is_library
 from rlstruct.core.registry import REGISTERED, Component
 from rlstruct.core.sources import Sources, sources_of
@@ -49,7 +50,7 @@ def load_plugin(file: str | Path) -> Plugin:
     _forget(set(sources.files))
     before, watch = set(REGISTERED.values()), Watch()
     with watch.on() as readings:
-        _execute(f"rlstruct_plugin_{sources.fingerprint}", path, sources.files[path])
+        _execute(f"rlstruct_plugin_{bytes_digest(sources.files[path])[:24]}", path, sources.files[path])
     more = sources_of(*set(map(Path, watch.executed)) - sources.files.keys())  # by computed names
     sources = Sources(more.files | sources.files, more.libraries | sources.libraries)
     components = tuple(found for found in REGISTERED.values() if found not in before)

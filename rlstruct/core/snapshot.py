@@ -7,15 +7,15 @@ What the code reads from outside the process is for `watch` to see.
 
 import builtins
 import copyreg
-import dis
 import hashlib
 import io
 import os
 import random
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import PurePath
@@ -25,28 +25,27 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rlstruct.core import private
+from rlstruct.core.bytecode import mentions
 from rlstruct.core.hashing import file_digest
 from rlstruct.core.libraries import is_library, location
+from rlstruct.core.registry import REGISTERED, Component
 
 # These read files in compiled code or in other processes, where we cannot see it.
-UNSEEN_READERS = frozenset(
-    {
-        "cffi",
-        "ctypes",
-        "cv2",
-        "duckdb",
-        "h5py",
-        "lmdb",
-        "multiprocessing",
-        "netCDF4",
-        "polars",
-        "pyarrow",
-        "safetensors",
-    }
-    | {"tables", "xarray", "concurrent.futures.process"}
-)
+UNSEEN_READERS = {"cffi", "ctypes", "cv2", "duckdb", "h5py", "lmdb", "netCDF4", "polars", "pyarrow", "safetensors"}
+UNSEEN_READERS |= {"tables", "xarray", "multiprocessing", "concurrent.futures.process"}
+# Switches that change what a library computes, each with its value in a new process.
+_SWITCHES: dict[str, tuple[Callable[[Any], object], object]] = {
+    "torch": (lambda torch: str(torch.get_default_dtype()), "torch.float32"),
+    "jax": (lambda jax: bool(jax.config.jax_enable_x64), False),
+    "decimal": (lambda decimal: decimal.getcontext().prec, 28),
+}
+_FROZEN_BY_NUMBA = ("numba.np.ufunc", "numba.experimental", "numba.core.ccallback", "numba.stencils")
 _PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes, range, type(...), type(NotImplemented)})
-_CLASS_BOOKKEEPING = {"__module__", "__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "_abc_impl"}
+_CLASS_BOOKKEEPING = re.compile(
+    r"__(module|dict|weakref|doc|slotnames|firstlineno|signature)__|_abc_impl"
+    r"|__pydantic_(core_schema|validator|serializer|parent_namespace|setattr_handlers)__"
+)
+GLOBAL_GENERATOR = "draws from a global generator, and not from its rng"
 
 
 class Snapshot:
@@ -62,25 +61,51 @@ class Snapshot:
         self.kernels: list[Any] = []  # her compiled functions, each after those that it calls
         self.doubts: list[str] = []  # ways in which it reads what nobody can see
         self.gaps: list[str] = []  # ways in which it reads this process's memory that the digest leaves out
+        self.patches: list[tuple[Any, str, Any]] = []  # values on libraries' modules and classes, which may be hers
+        self.components: list[Component] = []  # these two are what it may ask for by name
+        self.simulators: list[Any] = []
         self.reads_variables = False
         self.movable = True  # whether a copy of it would work in another process
+        self._names: set[str] = set()  # all that her functions mention, attributes too
         self._seen: dict[int, tuple[object, bytes]] = {}
         try:
-            self.digest = self._of(root).hex()
+            self.digest = _hash(self._of(root), *map(self._of, self._implied())).hex()
         except RecursionError:
             self.digest = ""
             self.gaps.append("holds data that is nested too deeply to check")
 
-    def may_return(self, column: str) -> bool:
-        """Whether the code could name a number of its own so, in whole or from a start such as "loss_"."""
-        return column in self.words or any(len(word) > 1 and column.startswith(word) for word in self.words)
+    def _implied(self) -> Iterator[Any]:
+        """What the code reaches without holding it: things that it asks for by name, and libraries' switches."""
+        late = "import rlstruct" in self._names and bool({"make", "learn"} & self._names)
+        if late or any(name.startswith("rlstruct.api.") for name in self._names):
+            self.components = list(REGISTERED.values())
+            yield [(component.kind, component.name, component.function) for component in self.components]
+        if "gymnasium" in self.libraries & sys.modules.keys() and {"make", "make_vec"} & self._names:
+            for spec in list(sys.modules["gymnasium"].registry.values()):
+                if spec.id in self.words or not str(spec.entry_point).startswith("gymnasium."):
+                    self.simulators.append(spec)
+                    if isinstance(spec.entry_point, str) and location(spec.entry_point.partition(":")[0].split(".")[0]):
+                        yield from self._import({}, spec.entry_point.partition(":")[0])
+                    yield spec
+        for library, (read, usual) in _SWITCHES.items():
+            if f"uses {library}" in self._names and library in sys.modules and read(sys.modules[library]) != usual:
+                self.movable = False
+                yield library, read(sys.modules[library])
+
+    def _queried(self, code: CodeType, namespace: dict[str, Any]) -> Iterator[Any]:
+        """pandas reads the caller's globals in `table.query("a < @LIMIT")`."""
+        texts = [text for text in code.co_consts if isinstance(text, str) and {"query", "eval"} & set(code.co_names)]
+        for name in re.findall(r"@(\w+)", " ".join(texts)):
+            if name in namespace:
+                self.movable = False
+                yield namespace[name]
 
     def _of(self, value: Any) -> bytes:
         if type(value) in _PLAIN:
             if type(value) is str and len(value) < 300:
                 self.words.add(value)
                 if re.fullmatch(r"[\w.]+:\w+", value) and (module := value.partition(":")[0]) in sys.modules:
-                    return _hash(value.encode(), *map(self._of, self._import({}, module)))  # an entry point
+                    return _hash(repr(value).encode(), *map(self._of, self._import({}, module)))  # an entry point
             return _hash(repr(value).encode())
         if id(value) not in self._seen:
             name = value.__qualname__ if type(value) in (FunctionType, type) else type(value).__qualname__
@@ -121,14 +146,21 @@ class Snapshot:
         self.reads_variables |= function is os.getenv
         if _is_library(namespace):
             yield self._library(namespace["__name__"])
+            self._names.add(f"{namespace['__name__']}.{function.__name__}")
             if "<locals>" not in code.co_qualname:  # one that is made on demand may hold the user's values
+                return
+            if is_single_dispatch(function):
+                yield dict(vars(function)["registry"])
                 return
         else:
             self.namespaces[id(namespace)] = namespace
             self.files.add(code.co_filename)
             self.reads_variables |= bool({"environ", "getenv"} & set(code.co_names))
+            self._names.update(code.co_names)
             yield code
-            for operation, names in _mentions(code):
+            yield from self._queried(code, namespace)
+            for operation, names in mentions(code):
+                self._names.update(names)
                 yield from self._import(namespace, *names) if operation == "import" else self._global(function, names)
         yield from (function.__defaults__, function.__kwdefaults__, vars(function))
         for cell in function.__closure__ or ():
@@ -140,6 +172,8 @@ class Snapshot:
         if names[0] not in function.__globals__ and names[0] in ("eval", "exec", "globals", "__import__"):
             self._lose_track(f"calls {names[0]}()")
         value = function.__globals__.get(names[0], vars(builtins).get(names[0]))
+        if names[0] not in function.__globals__ and _may_be_patched(value) and names[0] in vars(builtins):
+            self.patches.append((builtins, names[0], value))
         for name in names[1:]:
             if not isinstance(value, ModuleType):
                 break
@@ -148,6 +182,9 @@ class Snapshot:
                 return
             if _is_library(vars(value)):
                 yield self._library(value.__name__)
+                is_python = value.__name__.partition(".")[0] in sys.stdlib_module_names and name != "argv"
+                if not is_python and name[0] != "_" and name in vars(value) and _may_be_patched(vars(value)[name]):
+                    self.patches.append((value, name, vars(value)[name]))
             else:
                 self.modules.setdefault(value, set()).update((name, "__getattr__"))
             value = getattr(value, name, None)
@@ -160,7 +197,8 @@ class Snapshot:
             place = location(top := name.partition(".")[0])
             if top in sys.stdlib_module_names or place is None or is_library(str(place)):
                 self._note_library(name)
-                if name == "numpy.random" or top == "random":
+                self._names.add(f"import {top}")
+                if top == "random":
                     self._note_global_generator()
                 return
             __import__(name, fromlist=members)
@@ -172,14 +210,18 @@ class Snapshot:
     def _class(self, kind: type) -> Iterator[Any]:
         module = sys.modules.get(kind.__module__)
         yield kind.__qualname__
+        if _is_frozen_by_numba(kind):
+            self._lose_track("uses a jitclass")
+            return
         if module and _is_library(vars(module)) and _is_named_in(module, kind):
             yield self._library(module.__name__)
-            yield {name: member for name, member in vars(kind).items() if name[0] != "_" and _may_be_patched(member)}
+            yield (members := {name: m for name, m in vars(kind).items() if name[0] != "_" and _may_be_patched(m)})
+            self.patches += [(kind, name, member) for name, member in members.items()]
             return
         if module and not _is_library(vars(module)):
             self.namespaces[id(vars(module))] = vars(module)
         yield from (kind.__bases__, type(kind))
-        yield {name: member for name, member in vars(kind).items() if name not in _CLASS_BOOKKEEPING}
+        yield {name: member for name, member in vars(kind).items() if not _CLASS_BOOKKEEPING.fullmatch(name)}
 
     def _module(self, module: ModuleType) -> Iterator[Any]:
         if _is_library(vars(module)):
@@ -198,6 +240,10 @@ class Snapshot:
         if is_jitted(value):
             yield from (value.py_func, value.targetoptions, str(private.fixed_signatures(value)))
             self.kernels += [] if _is_library(value.py_func.__globals__) else [value]
+        elif _is_frozen_by_numba(value):
+            self.gaps.append(f"uses a {type(value).__name__}, in which numba may have frozen old globals")
+        elif isinstance(value, cached_property):
+            yield value.func
         elif is_memoised(value):
             if not _is_library(getattr(value.__wrapped__, "__globals__", {})):
                 value.cache_clear()  # what it remembers cannot be seen, and may be out of date
@@ -206,8 +252,10 @@ class Snapshot:
             yield from (value.__func__, value.__self__)
         elif isinstance(value, BuiltinFunctionType):
             yield from (value.__qualname__, value.__self__)
-        elif value is getattr(random.random, "__self__", None) or value is getattr(np.random.rand, "__self__", None):
+        elif value is getattr(random.random, "__self__", None):
             self._note_global_generator()
+        elif value is getattr(np.random.rand, "__self__", None):  # a draw from it is seen when it happens
+            return
         elif value is os.environ:
             self.reads_variables = True
         elif isinstance(value, TypeVar) or _is_output(value):
@@ -221,6 +269,9 @@ class Snapshot:
                 self.gaps.append(f"holds a {type(value).__name__}, whose state cannot be read")
                 return
             yield type(value)
+            if _hides_state(value):
+                self.movable = False
+                yield vars(value)
             if isinstance(reduced, str):  # it is saved by its name
                 yield from (reduced, getattr(value, "__wrapped__", None))
             else:
@@ -230,7 +281,7 @@ class Snapshot:
         """Beside the version, which is looked up later, the file tells of an edit in place."""
         self._note_library(name)
         file = getattr(sys.modules.get(name), "__file__", None) or ""
-        edited = name.partition(".")[0] not in sys.stdlib_module_names and file.endswith(".py") and os.path.isfile(file)
+        edited = name.partition(".")[0] not in sys.stdlib_module_names and os.path.isfile(file)
         return name, file_digest(file) if edited else ""
 
     def _note_library(self, name: str) -> None:
@@ -240,11 +291,12 @@ class Snapshot:
         if name in ("importlib", "importlib.util") or name.startswith("_frozen_importlib"):
             self.doubts.append("imports modules by computed names")
             self.movable = False
+        self._names.add(f"uses {top}")
         if top not in sys.stdlib_module_names:
             self.libraries.add(top)
 
     def _note_global_generator(self) -> None:
-        self.gaps.append("draws from a global generator, and not from its rng")
+        self.gaps.append(GLOBAL_GENERATOR)
 
     def _lose_track(self, how: str) -> None:
         self.gaps.append(f"{how}, so what it reads cannot be listed")
@@ -254,6 +306,21 @@ class Snapshot:
 def is_memoised(value: object) -> bool:
     """Whether it comes from `functools.cache` or `lru_cache`, as `is_library` does."""
     return type(value) is type(is_library)
+
+
+def is_single_dispatch(value: object) -> bool:
+    return isinstance(value, FunctionType) and value.__code__.co_qualname.startswith("singledispatch.")
+
+
+def _is_frozen_by_numba(value: object) -> bool:
+    return str(type(value).__module__).startswith(_FROZEN_BY_NUMBA)
+
+
+def _hides_state(value: object) -> bool:
+    """Whether pickle may leave out some of its attributes, as with Gymnasium's EzPickle."""
+    methods = (getattr(type(value), name, None) for name in ("__getstate__", "__reduce__", "__reduce_ex__"))
+    homes = [method.__globals__ for method in methods if isinstance(method, FunctionType)]
+    return any(not _is_library(home) or "EzPickle" in home for home in homes) and hasattr(value, "__dict__")
 
 
 def _hash(*parts: Any) -> bytes:
@@ -274,8 +341,10 @@ def _is_library(namespace: dict[str, Any]) -> bool:
 
 
 def _may_be_patched(member: object) -> bool:
-    """A number or a method that a user may have put on a library's class."""
-    return type(member) in _PLAIN or (isinstance(member, FunctionType) and not _is_library(member.__globals__))
+    """Data or a function that a user may have put on a library's module or class."""
+    return type(member) in (*_PLAIN, list, tuple, dict, set, np.ndarray) or (
+        isinstance(member, FunctionType) and not _is_library(member.__globals__)
+    )
 
 
 def _is_named_in(module: ModuleType, kind: type) -> bool:
@@ -286,20 +355,3 @@ def _is_named_in(module: ModuleType, kind: type) -> bool:
 
 def _is_output(value: object) -> bool:
     return isinstance(value, io.IOBase) and (value in (sys.stdout, sys.stderr) or value.closed or not value.readable())
-
-
-def _mentions(code: CodeType) -> Iterator[tuple[str, list[str]]]:
-    """Each ("global", [name, attribute, ...]) and ("import", [module, member, ...]), in inner functions too."""
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    for place, step in enumerate(steps):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"):
-            end = place + 1
-            while steps[end].opname in ("LOAD_ATTR", "LOAD_METHOD"):
-                end += 1
-            yield "global", [named.argval for named in steps[place:end]]
-        elif step.opname == "IMPORT_NAME":
-            level, members = steps[place - 2].argval, steps[place - 1].argval
-            yield "import", ["." * level + step.argval, *(members or ())]
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _mentions(inner)

@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar
 
@@ -69,6 +69,7 @@ class Choice:
     stream: str  # a hash of the values that are not the defaults, so that a new parameter moves no result
     code: Code
     data: dict[str, str]  # for each parameter that names a file, the hash of its content
+    tags: dict[str, frozenset[str]] = field(default_factory=dict)  # the texts in each one's annotation and default
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,12 @@ class Trial:
             raise TypeError(f"the setting {setting.component.name} must return a dict of scores, not {scores!r}")
         if extras := getattr(self.result, "extras", None) if self.extras is None else self.extras:
             scores = {**scores, **_beside(scores, extras, rules.columns)}
-        return {name: _checked(name, value, name in rules.infinite) for name, value in scores.items()}
+        checked = {name: _checked(name, value, name in rules.infinite) for name, value in scores.items()}
+        lengths = {len(value) for value in checked.values() if type(value) is np.ndarray}
+        if "seed" in checked or 0 in lengths or len(lengths - {1}) > 1:
+            fault = "a score called 'seed'" if "seed" in checked else f"arrays of the lengths {sorted(lengths)}"
+            raise ValueError(f"the setting {setting.component.name} returns {fault}, which no table can hold")
+        return checked
 
 
 def _beside(scores: Scores, extras: Scores, columns: Iterable[str]) -> Scores:
@@ -179,8 +185,10 @@ def _in_last_row(value: Any, rows: int) -> ArrayLike:
 def _checked(name: str, value: Any, may_be_infinite: bool) -> Any:
     if value is None:
         return math.nan
-    if isinstance(value, int | str) or (isinstance(value, float) and math.isfinite(value)):
+    if isinstance(value, str) or (isinstance(value, float) and math.isfinite(value)):
         return value
+    if isinstance(value, int):
+        return value if abs(value) < 2**63 else float(value)
     masked = hasattr(value, "mask") and isinstance(value, np.ma.MaskedArray)
     given = np.asarray(value.compressed() if masked else value)
     if given.dtype.kind not in "biufU" or np.ndim(value) > 1:
@@ -215,5 +223,10 @@ def _instance(env: Choice, seed: str) -> _Instance:
 
 
 @cache
-def is_drawn(build: Callable[..., Any]) -> bool:
-    return any(p.kind != p.KEYWORD_ONLY for p in inspect.signature(build).parameters.values())
+def is_drawn(function: Callable[..., Any]) -> bool:
+    """Whether it has a positional parameter for a generator. One whose default is a number, say, is not that."""
+    return any(
+        found.kind in (found.POSITIONAL_ONLY, found.POSITIONAL_OR_KEYWORD, found.VAR_POSITIONAL)
+        and (found.default is found.empty or found.default is None or found.name == "rng")
+        for found in inspect.signature(function).parameters.values()
+    )

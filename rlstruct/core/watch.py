@@ -20,6 +20,8 @@ from rlstruct.core.libraries import is_library, version
 Readings = dict[str, str]
 
 CHANGED = "changed"  # in place of a hash, if two looks disagreed
+# Trials use one thread, whatever these say.
+THREAD_LIMITS = {f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")}
 _DOUBTS = {
     **dict.fromkeys(
         ("subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.exec", "os.fork", "os.startfile"),
@@ -29,7 +31,7 @@ _DOUBTS = {
     "builtins.input": "asks for input",
 }
 _EVENTS = {"open", "exec", "os.listdir", "os.scandir", "os.mkdir", "os.utime", "sqlite3.connect", "ctypes.dlopen"}
-_EVENTS |= _DOUBTS.keys()
+_EVENTS |= {"pickle.find_class", *_DOUBTS}
 _BOOKKEEPERS = ("importlib._", "_frozen_importlib", "zipimport", "linecache", "logging", "numba", "tempfile", "tqdm")
 _NO_INPUT = ("/proc/", "/sys/", "/dev/null", "/dev/urandom")
 _WORDS = {
@@ -162,6 +164,11 @@ class Watch:
     def _readings_of(self, event: str, target: Any) -> list[str]:
         if event in _DOUBTS:
             return [f"doubt:{_DOUBTS[event]}"]
+        if event == "pickle.find_class":  # a class of hers, which no code may name
+            if target == "__main__":
+                return ["doubt:unpickles an object whose class is defined in the script or notebook"]
+            file = getattr(sys.modules.get(target), "__file__", None)
+            return [f"file:{file}"] if file and not is_library(file) else []
         if event in ("variable", "variables", "cwd"):
             return [f"{event}:{target}"] * _matters(target)
         if not isinstance(target, str | bytes | os.PathLike | None):  # a file that is open already
@@ -182,7 +189,7 @@ class Watch:
 
 
 def _matters(variable: str) -> bool:
-    return not str(variable).endswith("_THREADS")  # trials use one thread, whatever these say
+    return variable not in THREAD_LIMITS
 
 
 def _reader(frame: FrameType | None) -> str | None:
@@ -193,7 +200,8 @@ def _reader(frame: FrameType | None) -> str | None:
             break
         if module.startswith("rlstruct_plugin") or not is_library(code.co_filename):
             return os.path.basename(code.co_filename)
-        if code.co_name == "<module>" or module.startswith(_BOOKKEEPERS) or module.startswith("rlstruct.sweep"):
+        bookkeeping = module.startswith(_BOOKKEEPERS) and code.co_name != "get_data"  # which pkgutil calls too
+        if code.co_name == "<module>" or bookkeeping or module.startswith("rlstruct.sweep"):
             return None
         frame = frame.f_back
     return ""
@@ -213,7 +221,14 @@ def _listen() -> None:
 @contextmanager
 def _announcing() -> Iterator[None]:
     """Python has no audit event for these, so we stand in for them while a watch is on."""
-    asking = [(os, "stat"), (os, "access"), (os.path, "exists"), (os.path, "isfile"), (os.path, "isdir")]
+    asking = [
+        (os, "stat"),
+        (os, "access"),
+        (os.path, "exists"),
+        (os.path, "lexists"),
+        (os.path, "isfile"),
+        (os.path, "isdir"),
+    ]
     stand_ins: list[tuple[Any, str, Any]] = [
         (owner, name, _announced("entry", getattr(owner, name))) for owner, name in asking
     ]

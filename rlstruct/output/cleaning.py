@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rlstruct.core.kernels import USERS_KERNELS, cache_root, own_folder
 from rlstruct.core.libraries import PACKAGE
+from rlstruct.core.watch import CHANGED
 from rlstruct.output.folder import DRAFTS, MANIFEST, RunFolder
 from rlstruct.output.manifest import Manifest
 from rlstruct.sweep.store import FILE, Store, Stored
@@ -52,7 +53,7 @@ def find_waste(out: Path) -> Waste:
 
 
 def _uses(manifest: Manifest, block: Stored) -> bool:
-    if not block.seeds:
+    if not block.seeds or CHANGED in (block.readings or {}).values():  # damaged, or never to be reused
         return False
     if block.readings is None:  # a folder of format 1 does not list its trials
         return manifest.format == 1

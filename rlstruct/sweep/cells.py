@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, get_type_hints
+from types import SimpleNamespace
+from typing import Any, get_args, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, create_model
 
@@ -28,14 +29,41 @@ PREFIXES: dict[Kind, str] = {"setting": "", "env": "env.", "algo": "algo."}
 def parameters(component: Component) -> type[BaseModel]:
     """A component's keyword-only parameters. One with no annotation has the type of its default."""
     function = component.function
-    hints = get_type_hints(function.__init__ if inspect.isclass(function) else function, include_extras=True)
+    hints = _hints(component)
     fields: dict[str, Any] = {}
     for name, found in inspect.signature(function).parameters.items():
         if found.kind == found.KEYWORD_ONLY:
             guessed = {bool: bool, int: int | float, float: float, str: str}.get(type(found.default), Any)
             fields[name] = (hints.get(name, guessed), ... if found.default is found.empty else found.default)
-    config = ConfigDict(allow_inf_nan=False, validate_default=True, protected_namespaces=())
+    config = ConfigDict(
+        allow_inf_nan=False, validate_default=True, protected_namespaces=(), arbitrary_types_allowed=True
+    )
     return create_model(component.name, __config__=config, **fields)
+
+
+@cache
+def _hints(component: Component) -> dict[str, Any]:
+    """Of the keyword-only parameters alone, since the others may name types that are not imported."""
+    function = component.function
+    own = inspect.unwrap(function.__init__ if inspect.isclass(function) else function)
+    keys = {name for name, found in inspect.signature(function).parameters.items() if found.kind == found.KEYWORD_ONLY}
+    written = {name: hint for name, hint in getattr(own, "__annotations__", {}).items() if name in keys}
+    try:
+        return get_type_hints(
+            SimpleNamespace(__annotations__=written), getattr(own, "__globals__", {}), include_extras=True
+        )
+    except NameError as error:
+        raise InputError(f"in the annotations of {component.name}: {error}") from None
+
+
+@cache
+def _tags(component: Component) -> dict[str, frozenset[str]]:
+    def texts(parts: tuple[Any, ...]) -> set[str]:
+        return {text for part in parts for text in ({part} if isinstance(part, str) else texts(get_args(part)))}
+
+    fields, hints = parameters(component).model_fields, _hints(component)
+    tags = {name: frozenset(texts((hints.get(name), field.default))) for name, field in fields.items()}
+    return {name: found for name, found in tags.items() if found}
 
 
 def keys_of(component: Component) -> list[str]:
@@ -85,11 +113,11 @@ class Cells:
             given = {name: value for name, value in own.items() if name.partition(".")[0] in names}
             memo = f"{kind} {preset.name} {given!r}"
             if memo not in self._choices:
-                self._choices[memo] = choose(preset, given, self._code_of)
+                self._choices[memo] = choose(preset, given, self.code_of)
             found[kind] = self._choices[memo]
         return found
 
-    def _code_of(self, component: Component, outside: object) -> Code:
+    def code_of(self, component: Component, outside: object) -> Code:
         if outside is not None:
             return code_of(component, outside)
         if component not in self._codes:
@@ -131,7 +159,7 @@ def choose(preset: Preset, given: dict[str, Any], code: Callable[[Component, obj
             outside = component.check(params)
     stream = digest({name: params[name] for name in values if (params[name] == defaults[name]) is not True} | data)
     behind = code(component, outside) if code else Code("")
-    return Choice(component, params, digest(component.name, stream), stream, behind, data)
+    return Choice(component, params, digest(component.name, stream), stream, behind, data, _tags(component))
 
 
 def _content(key: str, path: Path) -> str:

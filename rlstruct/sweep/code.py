@@ -11,7 +11,7 @@ from pathlib import Path
 
 from rlstruct.core.hashing import digest
 from rlstruct.core.libraries import version, versions_with_needs
-from rlstruct.core.plugins import LOADED
+from rlstruct.core.plugins import LOADED, on_behalf_of_plugins
 from rlstruct.core.registry import Component
 from rlstruct.core.snapshot import Snapshot
 from rlstruct.core.sources import sources_of
@@ -34,7 +34,8 @@ def code_of(component: Component, outside: object) -> Code:
     ours = own_code(file := Path(inspect.getfile(component.function))) if component.built_in else None
     if ours and outside is None:
         return Code(ours, sources_of(file).libraries)
-    snapshot = Snapshot((None if ours else component.function, outside))
+    with on_behalf_of_plugins():
+        snapshot = Snapshot((None if ours else component.function, outside))
     homes = {_home(namespace) for namespace in snapshot.namespaces.values()} - {None}
     plugins = [p for p in LOADED.values() if component in p.components or homes & p.sources.files.keys()]
     files = {file for plugin in plugins for file in plugin.sources.files}

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from rlstruct.analysis.resampling import tuning_slack
 from rlstruct.core.arrays import Floats
-from rlstruct.core.errors import unknown
+from rlstruct.core.errors import InputError, unknown
 from rlstruct.core.trial import Cell, is_drawn
 from rlstruct.core.watch import CHANGED, Readings, broken, in_words, look, merge
 from rlstruct.sweep.dispatch import Workers
@@ -73,6 +73,8 @@ class Execution:
             column, slack = self._slack[id(option)]
             block.columns[column] = np.full(len(block.columns["seed"]), slack)
         for name, cell in option.properties.items():
+            if name in block.columns:
+                raise InputError(f"'{name}' is a property of the instance; give the learner's own number another name")
             measured = self._load(cell, instances := _instances(cell, seeds)).columns
             if len(measured["seed"]) == instances:
                 own = np.minimum(block.columns["seed"], instances - 1)

@@ -1,6 +1,7 @@
 """Play a job's trials. This is all that a worker does."""
 
 import os
+import pickle
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -14,7 +15,8 @@ from threadpoolctl import threadpool_limits
 from rlstruct.core import clock
 from rlstruct.core.errors import Infeasible, InputError
 from rlstruct.core.hashing import bytes_digest, file_digest, file_stamp
-from rlstruct.core.plugins import LOADED, own_traceback
+from rlstruct.core.plugins import LOADED, on_behalf_of_plugins, own_traceback
+from rlstruct.core.snapshot import GLOBAL_GENERATOR
 from rlstruct.core.trial import Cell, Trial, forget_instances
 from rlstruct.core.watch import CHANGED, Readings, Watch, look, merge
 
@@ -89,8 +91,13 @@ class Player:
         watched = any(choice.code.installation for choice in cell.choices)
         named, stamps = {file for choice in cell.choices for file in choice.code.named}, _stamps(data)
         with ExitStack() as stack:
+            if watched:
+                stack.enter_context(on_behalf_of_plugins())
             readings = stack.enter_context(self._watch.on(data, named)) if watched else {}
+            before = _global_generator() if any(choice.code.live for choice in cell.choices) else None
             rows, note, failure = _trials(batch, deadline)
+            if before and before != _global_generator():  # a script may have seeded it
+                readings[f"doubt:{GLOBAL_GENERATOR}"] = CHANGED
         played = len(rows) + (len(failure.seeds) if failure else 0)
         progress.trials += played
         if data and (None in stamps.values() or stamps != _stamps(data)):
@@ -117,6 +124,10 @@ class Player:
             if file not in sent or found != bytes_digest(sent[file]):
                 readings[f"file:{file}"] = CHANGED if file in sent else found
         return readings
+
+
+def _global_generator() -> bytes:
+    return pickle.dumps(np.random.get_state(legacy=False))  # noqa: NPY002
 
 
 def _stamps(data: dict[Any, str]) -> dict[Any, object]:

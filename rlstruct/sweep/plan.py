@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import product
 from typing import Any
 
@@ -136,11 +137,15 @@ class _Planner:
     def _properties(self, grids: list[Axes]) -> list[str]:
         """Those that the experiment asks for, and those that a figure or a claim names."""
         experiment = self.request.experiment
-        settings = {presets["setting"].component for grid in grids for presets, _ in self._line_ups(grid)}
+        components = {p.component for grid in grids for presets, _ in self._line_ups(grid) for p in presets.values()}
+        settings = [one for one in components if one.kind == "setting"]
         taken = {*self.columns, *(name for one in settings for name in (*one.rules.columns, *keys_of(one)))}
         for name in taken & set(experiment.properties):
             raise InputError(f"properties: the table has a column '{name}' already")
         named = [name for name in _columns_named(experiment) if name in PROPERTIES and name not in taken]
+        for learner in (one for one in components if named and one.kind == "algo" and not one.built_in):
+            own = self.cells.code_of(learner, None).snapshot.words  # it may return a number of its own by that name
+            named = [name for name in named if name not in own]
         return list(dict.fromkeys([*experiment.properties, *named]))
 
     def _add_points(self, grids: list[Axes]) -> None:
@@ -227,10 +232,12 @@ def _check_columns(plan: Plan) -> None:
     valid.update(*(setting.rules.columns for setting in settings), *(point.options[0].labels for point in plan.points))
     valid.update(experiment.sweep, *experiment.cases.values(), *(selection.over for selection in experiment.select))
     valid.update(*((name, f"{name}_exact") for name in plan.properties))
+    # Which numbers of its own a user's learner returns is known only once it has run, so only a slip is refused.
     learners = {option.cell.algo.code.snapshot for point in plan.points for option in point.options if option.cell.algo}
+    words = [snapshot.words for snapshot in learners if snapshot]
     for name in _columns_named(experiment):
-        # Which numbers of its own a learner returns is known only once it has run.
-        if name not in valid and not any(snapshot.may_return(name) for snapshot in learners if snapshot):
+        slip = not words or (get_close_matches(name, valid, cutoff=0.85) and not any(name in own for own in words))
+        if name not in valid and slip:
             raise InputError(f"{plan.request.name}: {unknown('column', name, [*valid, *PROPERTIES])}")
 
 

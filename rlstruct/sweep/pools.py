@@ -11,11 +11,12 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from rlstruct.core.errors import InputError
+from rlstruct.core.watch import THREAD_LIMITS
 
 IDLE_SECONDS = 300  # local workers wait this long for the next run of a notebook
 FIRST_WORKER_SECONDS = 3600
 NEW_WORKER_SECONDS = 30  # after the last one has gone
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")}
+_ONE_THREAD = dict.fromkeys(THREAD_LIMITS, "1")
 
 
 class Pool(AbstractContextManager["Pool"]):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks.coverage import STATISTICS, coverage
+from benchmarks.intervals import STATISTICS, coverage
 from rlstruct import InputError
 from rlstruct.analysis import fits
 from rlstruct.analysis.claims import judge
@@ -141,6 +141,21 @@ def test_a_comparison_is_paired():
 def test_a_verdict_on_a_source_takes_the_whole_interval_and_fails_no_run(claim, verdict):
     found = comparison(1.07 * np.linspace(0.6, 1.4, 10), np.ones(10), **claim)
     assert (found.value, found.verdict, found.failed) == (pytest.approx(1.07), verdict, False)
+
+
+@pytest.mark.parametrize("ours", [[10, 10, 10, 0], [np.nan, np.nan, np.nan, 0.1], [0.1, 0.1, 0.1, np.inf]])
+def test_no_verdict_rests_on_the_points_that_survive(ours):
+    sides = [table_of([1, 2, 3, 4], np.tile(y, (10, 1)), algo=algo) for algo, y in (("a", ours), ("b", [1] * 4))]
+    claim = Claim(
+        says="", x="budget", y="loss", statistic="ratio", where={"algo": "a"}, versus={"algo": "b"}, claimed=[None, 0.5]
+    )
+    (found,) = judge("claim", claim, pd.concat(sides, ignore_index=True))
+    assert found.verdict == "inconclusive"
+    assert found.value == pytest.approx(ours[-1] if np.isnan(ours[0]) else ours[0])
+
+
+def test_ten_successes_each_do_not_make_two_rates_equal():
+    assert comparison(np.zeros(10), np.zeros(10), stat={"within": 1}, claimed=[0.9, 1.1]).verdict == "inconclusive"
 
 
 def test_nine_seeds_settle_nothing():

@@ -64,6 +64,27 @@ def test_a_learner_that_is_told_nothing_has_no_point_at_told(run):
     assert [list(line.get_xdata()) for line in lines] == [pytest.approx([10, 20]), []]
 
 
+def test_a_learners_own_number_is_not_replaced_by_a_property_of_that_name(run):
+    @rlstruct.algorithm("average_reward")
+    def mine(sim, rng):
+        return rlstruct.Answer([0] * sim.states, extras={"gap": 123, **{f"{k}_error": 1 for k in "ab"}})
+
+    sweep = SMALL | {"algo": "mine", "figures.average_reward.panels": [{"y": "gap"}, {"y": "a_error"}]}
+    assert set(run("average_reward", sweep)["gap"]) == {123}
+    with pytest.raises(rlstruct.InputError, match="another name"):
+        run("average_reward", sweep | {"properties": "gap"})
+
+
+@pytest.mark.parametrize("scores", [{"seed": 1}, {"a": []}, {"a": [1, 2], "b": [1, 2, 3]}, {"a": [1, np.nan]}, 5])
+def test_scores_that_no_table_can_hold_fail_their_trial(run, scores):
+    @rlstruct.setting("finite", algos=None, experiment={"sweep": {"env": "wang_hard", "seeds": 1}})
+    def odd(trial):
+        return scores
+
+    with pytest.raises(rlstruct.RunError, match=r"odd|finite"):
+        run("odd", {})
+
+
 def test_rivals_meet_the_same_luck(run):
     from rlstruct.algos.average_reward.plug_in import plug_in
 

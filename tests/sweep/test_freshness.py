@@ -9,6 +9,7 @@ import textwrap
 import threading
 from contextlib import closing
 
+import gymnasium
 import pytest
 
 import rlstruct
@@ -27,12 +28,14 @@ def _in_a_project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", False)
-    before = set(sys.modules)
+    before, simulators = set(sys.modules), dict(gymnasium.registry)
     yield
     for name in set(sys.modules) - before:
         if str(tmp_path) in str(getattr(sys.modules[name], "__file__", "")):
             del sys.modules[name]
     is_library.cache_clear()
+    gymnasium.registry.clear()
+    gymnasium.registry.update(simulators)
 
 
 @pytest.fixture
@@ -74,6 +77,35 @@ IN_MEMORY = {
     "a global behind a cache": ("import functools\nN = 1\nf = functools.cache(lambda: N)", "f()", "N = 2"),
     "a global in a kernel": ("N = 1\nf = rlstruct.kernel(lambda: N)", "f()", "N = 2"),
     "a global in numba's function": ("import numba\nN = 1\nf = numba.njit(lambda: N)", "f()", "N = 2"),
+    "a cached property": (
+        "import functools\nclass C:\n @functools.cached_property\n def n(self): return N\nN = 1",
+        "C().n",
+        "N = 2",
+    ),
+    "single dispatch": (
+        "import functools\nf = functools.singledispatch(lambda x: 0)\nf.register(int, lambda x: 1)",
+        "f(0)",
+        "f.register(int, lambda x: 2)",
+    ),
+    "what pickle leaves out": (
+        "class C:\n n = 0\n def __getstate__(self): return {}\nc = C(); c.n = 1",
+        "c.n",
+        "c.n = 2",
+    ),
+    "a query": ("import pandas as pd\nN = 1", "len(pd.DataFrame({'a': [1, 2]}).query('a <= @N'))", "N = 2"),
+    "a value put on a library": ("import scipy\nscipy.hers = 1", "scipy.hers", "scipy.hers = 2"),
+    "a distribution": ("from scipy.stats import norm\nN = 1", "N * 2 * norm.cdf(0)", "N = 2"),
+    "an environment, by name": (
+        "N = 1\n@rlstruct.environment('finite')\ndef base(): return rlstruct.FiniteMDP([[[1]]], [[N]])",
+        "rlstruct.make('base').r[0, 0]",
+        "N = 2",
+    ),
+    "a simulator, by name": (
+        "import gymnasium as g\nclass E(g.Env):\n n = 1\n action_space = observation_space = g.spaces.Discrete(1)\n"
+        "g.registry.pop('E-v0', None); g.register('E-v0', E)",
+        "g.make('E-v0').unwrapped.n",
+        "E.n = 2",
+    ),
     "her module's attribute": ("import config", "config.N", "config.N = 2"),
     "her module's global": ("from config import read\nimport config", "read()", "config.N = 2"),
     "her module, by getattr": ("import config", "getattr(config, 'N')", "config.N = 2"),
@@ -100,6 +132,7 @@ def test_a_notebook(check, write, case, jobs):
         ("N = 1", "globals()['N']", "N = 2", "globals()"),
         ("N = 1", "eval('N')", "N = 2", "eval()"),
         ("import threading\nlocal = threading.local()\nlocal.n = 1", "local.n", "local.n = 2", "cannot be read"),
+        ("import numpy as np\nN = 1", "N + int(np.random.rand())", "N = 2", "global generator"),
         ("import random\nN = 1", "N + int(random.random())", "N = 2", "global generator"),
     ],
 )
@@ -108,6 +141,27 @@ def test_what_cannot_be_listed_is_computed_again_with_a_reason(check, caplog, de
     exec(definition + LEARNER.format(read), notebook)
     check(lambda: exec(change, notebook), resumes=False, jobs=2)
     assert any(line.startswith("mine cannot be reused") and why in line for line in caplog.messages)
+
+
+def test_a_default_of_hers_and_annotations_as_text_reach_the_workers(check, write):
+    write("config.py", CONFIG)
+    text = """from __future__ import annotations
+import config, rlstruct
+from rlstruct.parameters import Count
+@rlstruct.algorithm("average_reward")
+def mine(sim, rng: np.random.Generator, *, n: Count = 1, read=config.read):
+    return rlstruct.Answer([0, 0], extras={"number": read()})
+"""
+    exec(text, notebook := {"__name__": "__main__"})
+    check(lambda: exec("config.N = 2", notebook), jobs=2)
+
+
+def test_a_module_that_a_trial_imports_by_name_is_renewed(check, write):
+    text = "import gymnasium, rlstruct\ngymnasium.register('Late-v0', 'late:E')"
+    late = "import gymnasium as g\nclass E(g.Env):\n n = {}\n action_space = observation_space = g.spaces.Discrete(1)"
+    write("late.py", late.format(1))
+    plugin = write("mine.py", text + LEARNER.format("gymnasium.make('Late-v0').unwrapped.n"))
+    check(lambda: write("late.py", late.format(2) + "\n"), plugins=[plugin])
 
 
 def test_an_unrelated_global_renews_nothing(run):
@@ -153,6 +207,8 @@ OUTSIDE = {
         lambda: put("c", "2"),
     ),
     "a file that was not there": ("", "1 + Path('flag').exists()", lambda: put("flag", "")),
+    "a glob": ("from glob import glob", "1 + len(glob('p*/done'))", lambda: put("pkg/done", "")),
+    "a package's data": ("import pkgutil", "int(pkgutil.get_data('pkg', '../n.txt'))", lambda: put("n.txt", "2")),
     "a folder's listing": ("", "len(list(Path('pkg').glob('*.py'))) - 1", lambda: put("pkg/more.py", "")),
     "a database": (
         "import sqlite3",
@@ -345,11 +401,14 @@ def test_a_gymnasium_wrapper(run, write, how, place):
 
 def test_a_script_that_redefines_its_learner_in_a_loop_and_is_run_twice(write, cli):
     text = """
-        import rlstruct
+        import dataclasses, pydantic, rlstruct
+        class Config(pydantic.BaseModel):
+            n: int = 1
+        Schedule = dataclasses.make_dataclass('Schedule', [('f', object, dataclasses.field(default=lambda: 0))])
         for n in (1, 10, 1000):
             @rlstruct.algorithm("average_reward")
             def mine(sim, rng):
-                return rlstruct.solve_average(sim.estimate(n)).policy
+                return rlstruct.solve_average(sim.estimate(Config(n=n).n + Schedule().f())).policy
             table = rlstruct.run("average_reward", {"env": "riverswim", "algo": "mine", "budget": 1e5, "seeds": 1})
             print(table["samples"][0], table["seconds"][0])
     """

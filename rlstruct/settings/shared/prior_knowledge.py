@@ -1,10 +1,8 @@
 """What a learner is told beforehand, and the columns that record it."""
 
-import inspect
 import math
-from collections.abc import Callable, Mapping
-from functools import lru_cache
-from typing import Annotated, Any, Literal, get_args, get_type_hints
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -22,6 +20,7 @@ MixingTime = Annotated[
     Annotated[float, Ge(1e-3), Le(1e12)] | Literal["t_minorize", "t_mix", "bias_span"], KNOWN_BEFOREHAND
 ]
 _TIMES = {"t_minorize": minorization_time, "t_mix": mixing_time, "bias_span": None}
+_NAMES = frozenset(_TIMES)
 
 
 def tell(trial: Trial) -> tuple[Mapping[str, float], Mapping[str, Any]]:
@@ -30,7 +29,11 @@ def tell(trial: Trial) -> tuple[Mapping[str, float], Mapping[str, Any]]:
     The first quantity has the columns told, told_exact and told_as. A second, `key`, has told_key and so on.
     """
     algo = trial.algo
-    if not (keys := _known_beforehand(algo.component.function)):
+    # The parameters that are annotated so, and one called `mixing` that defaults to a time's name or admits one.
+    keys = tuple(
+        key for key, tags in algo.tags.items() if KNOWN_BEFOREHAND in tags or (key == "mixing" and tags & _NAMES)
+    )
+    if not keys:
         return {}, {"told": None}
     return trial.once(_told, keys, *map(algo.params.get, keys))
 
@@ -45,23 +48,6 @@ def _told(model: Any, keys: tuple[str, ...], *values: Any) -> tuple[Mapping[str,
             told = "told" if columns["told"] is None else f"told_{key}"
             columns |= {told: numbers.get(key, value), f"{told}_exact": exact, f"{told}_as": name}
     return numbers, columns
-
-
-@lru_cache(maxsize=256)
-def _known_beforehand(learner: Callable[..., Any]) -> tuple[str, ...]:
-    """The parameters that are annotated so, and one called `mixing` that defaults to a time's name or admits one."""
-    hints = get_type_hints(learner.__init__ if inspect.isclass(learner) else learner, include_extras=True)
-    return tuple(
-        key
-        for key, found in inspect.signature(learner).parameters.items()
-        if KNOWN_BEFOREHAND in _words((hints.get(key),))
-        or (key == "mixing" and _words((hints.get(key), found.default)) & _TIMES.keys())
-    )
-
-
-def _words(parts: tuple[Any, ...]) -> set[str]:
-    """The strings among annotations, at any depth."""
-    return {word for part in parts for word in ({part} if isinstance(part, str) else _words(get_args(part)))}
 
 
 def _measure(model: FiniteMDP | GenerativeModel, key: str, name: str) -> tuple[float, int, str]:

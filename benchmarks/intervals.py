@@ -1,4 +1,4 @@
-"""How often the 95% intervals cover the truth, on made-up data. `python -m benchmarks.coverage` prints the table."""
+"""How often the 95% intervals cover the truth, on made-up data. `python -m benchmarks.intervals` prints the table."""
 
 import sys
 from collections.abc import Iterator
