@@ -22,7 +22,8 @@ ON_SOURCES = {
 def test_each_claim_about_a_source_has_a_negative_control():
     topics = [file for file in Path(__file__).parent.glob("test_*.py") if file != Path(__file__)]
     controls = {(Path(name).stem, claim) for file in topics for name, claim in runpy.run_path(file)["CONTROLS"]}
-    assert sorted(ON_SOURCES.keys() - controls) == []
+    controlled = [ON_SOURCES[key] for key in controls]  # a study may inherit a claim, and so its control
+    assert [key for key, claim in ON_SOURCES.items() if claim not in controlled] == []
 
 
 def test_each_claim_about_a_source_names_it():

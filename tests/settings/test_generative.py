@@ -58,7 +58,8 @@ def test_an_invalid_policy_is_not_scored(score, policy):
 
 
 def test_too_small_a_budget_is_infeasible(run):
-    assert run("average_reward", "env=wang_gap", *QUIET, "budget=3").infeasible.all()
+    table = run("average_reward", "env=wang_gap", *QUIET, "budget=3,4")
+    assert list(table.infeasible) == list(table.budget == 3)
 
 
 @pytest.mark.parametrize(("name", "error"), [("average_reward", "gain_error"), ("discounted", "value_error")])
