@@ -116,6 +116,8 @@ def _keys(preset: Preset) -> set[str]:
 def _choice(preset: Preset, params: dict[str, Any]) -> Choice:
     if (needs := preset.component.requires) and not registry.is_installed(needs):
         raise InputError(f"{preset.name} is not available: it needs {needs[0]}, from rlstruct's '{needs[1]}' extra")
+    for key in sorted(params.keys() - _keys(preset)):
+        raise unknown(f"key of {preset.name}", key, _keys(preset))
     plain = {key: value.item() if isinstance(value, np.generic) else value for key, value in params.items()}
     return choose(preset, plain)
 

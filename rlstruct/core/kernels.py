@@ -64,10 +64,10 @@ def kernel(function: F | None = None, /, **options: Any) -> F | Callable[[F], F]
 
 
 @overload
-def lean(function: F, /, **options: Any) -> F: ...
+def nonallocating(function: F, /, **options: Any) -> F: ...
 @overload
-def lean(**options: Any) -> Callable[[F], F]: ...
-def lean(*function: Any, **options: Any) -> Any:
+def nonallocating(**options: Any) -> Callable[[F], F]: ...
+def nonallocating(*function: Any, **options: Any) -> Any:
     """A kernel that allocates nothing, and so need not count references, which would be most of an online step.
 
     Python must not hand one a generator, which would never be released: enter it through an ordinary kernel.

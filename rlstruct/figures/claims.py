@@ -16,12 +16,10 @@ def draw(axes: Axes, rows: pd.DataFrame, panel: Panel, context: Context) -> None
             low, high = (verdict.value if bound is None else bound for bound in verdict.interval)
             pen = context.pen(verdict.algo, 0) if verdict.algo else {"color": PALETTE["grey"], "marker": "o"}
             axes.plot([low, high], [place, place], color=pen["color"])
-            for end, other, arrow in (
-                (*verdict.interval, r"$\leftarrow$"),
-                (*verdict.interval[::-1], r"$\rightarrow$"),
-            ):
-                if end is None and other is not None:  # an open end
-                    axes.plot(verdict.value, place, marker=arrow, markersize=16, color=pen["color"], markeredgewidth=0)
+            for edge in [verdict.interval.index(None)] if verdict.interval.count(None) == 1 else ():
+                arrow = {"arrowstyle": "->", "color": pen["color"], "linewidth": 1.2, "shrinkA": 0}  # an open end
+                start = verdict.value, place
+                axes.annotate("", (edge, place), start, ("axes fraction", "data"), "data", arrowprops=arrow)
             axes.plot(verdict.value, place, zorder=3, **pen)
         for bound in verdict.claimed if verdict.nominal is None else [verdict.nominal]:
             if bound is not None:

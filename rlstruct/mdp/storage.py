@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from rlstruct.core.arrays import Floats, Ints
 from rlstruct.core.errors import InputError
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -128,7 +128,7 @@ def _add_best_rewards(r: Floats, weights: Floats) -> float:
     return most - least
 
 
-@lean(fastmath={"reassoc", "contract"}, forceinline=False, no_cfunc_wrapper=True)
+@nonallocating(fastmath={"reassoc", "contract"}, forceinline=False, no_cfunc_wrapper=True)
 def _check(data: Floats, starts: Indices, r: Floats, weights: Floats | None, means: Floats | None) -> float:
     """The largest sum of squares of a row; or infinity, if something must be mended or refused.
 
@@ -158,7 +158,7 @@ def _check(data: Floats, starts: Indices, r: Floats, weights: Floats | None, mea
     return most if clean else inf
 
 
-@lean(forceinline=False)
+@nonallocating(forceinline=False)
 def _checksum(words: NDArray[np.uint32]) -> int:
     """The sum of the words, each times an odd hash of its place."""
     total = np.uint64(0)
@@ -168,7 +168,7 @@ def _checksum(words: NDArray[np.uint32]) -> int:
     return int(total)
 
 
-@lean(forceinline=False)
+@nonallocating(forceinline=False)
 def _match(data: Floats, pairs: Ints, weights: Floats, checksums: Floats) -> bool:
     same = True
     for pair in pairs:
@@ -176,7 +176,7 @@ def _match(data: Floats, pairs: Ints, weights: Floats, checksums: Floats) -> boo
     return same
 
 
-@lean(fastmath={"reassoc", "contract"}, forceinline=False)
+@nonallocating(fastmath={"reassoc", "contract"}, forceinline=False)
 def dense_mean(data: Floats, start: int, values: Floats) -> float:
     """The mean of `values` under the dense row that begins at `start`."""
     total = 0.0

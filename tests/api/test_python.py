@@ -41,7 +41,7 @@ def test_make_gives_the_instance_that_a_sweep_meets(run):
         span = np.ptp(rlstruct.solve_average(rlstruct.make("garnet", states=5, seed=seed)).bias)
         assert list(rows["bias_span"]) == [span] * 4
     assert set(table["states"]) == {5}
-    with pytest.raises(rlstruct.InputError, match=r"did you mean 'env\.states'"):
+    with pytest.raises(rlstruct.InputError, match=r"did you mean 'states'"):
         rlstruct.make("garnet", state=5)
 
 

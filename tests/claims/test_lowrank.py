@@ -63,7 +63,7 @@ CONTROLS = {
         "vr_qvi", algo="vr_qvi", algo__epochs=1, horizon="8,32", start="'= 3e4 * horizon ** 4'"
     ),
     ("low_rank_gap", "size_power"): [
-        *only("size", algo="mcpi,lr_mcpi", env__size="12,96", C="0.05,0.3,2,12"),
+        *only("size", algo="mcpi,lr_mcpi", env__size="12,96", C="0.05,0.3,2,12", seeds=24),
         in_place_of("size_power", "mcpi"),
     ],
     ("low_rank_near_optimal", "size_power"): [
@@ -115,4 +115,4 @@ CONTROLS = {
 def test_a_wrong_method_is_not_reproduced(control, experiment, claim):
     rlstruct.algorithm("finite_horizon")(wasteful)
     (found,) = control(experiment, claim, *CONTROLS[experiment, claim])
-    assert found.verdict == "not reproduced"
+    assert found.verdict == "not reproduced", found

@@ -202,7 +202,7 @@ def test_a_cluster_with_no_shared_disk_survives_a_killed_worker(cluster, unbroke
 
 @pytest.mark.parametrize("cluster", ["--nanny", "--no-nanny"], indirect=True)
 def test_on_a_cluster_a_trial_that_always_kills_its_worker_is_named(cluster, slow, run, monkeypatch):
-    monkeypatch.setattr(pools, "NEW_WORKER_SECONDS", 20)
+    monkeypatch.setattr(pools, "NEW_WORKER_SECONDS", 60 if "--nanny" in cluster[1][0].args else 2)
     with pytest.raises(RunError, match=r"(?s)algo\.fatal=True.*(died twice|lost all its workers)"):
         run(*SWEEP, "algo.fatal=true", "seeds=1", plugins=[slow], scheduler=cluster[0])
 

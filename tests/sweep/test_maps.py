@@ -26,7 +26,7 @@ FIGURE = SWEEP + "figures:\n  f.1: {y: policy_loss, labels: &same {mine: M, 1: O
 def plan(write, tmp_path):
     def plan(text, *overrides):
         session = Session(config_dirs=[tmp_path], plugins=[write("mine.py", PLUGIN)])
-        return session.plan(str(write("exp.yaml", text)), overrides)
+        return session.prepare(str(write("exp.yaml", text)), overrides).plan
 
     return plan
 

@@ -78,7 +78,7 @@ def test_refusals(write, text, message):
 def test_a_case_is_named_as_written_also_through_defaults(write, name):
     write("base.yaml", SWEEP + "cases: {on: {}, off: {}, 01: {}, 1: {}, 1.10: {}, true: {}}\n")
     file = write("mine.yaml", "defaults: [base]\ntitle: 'Error at ${\\gamma}=0.9$'\nfigures: {f: {y: seed, fit: yes}}")
-    plan = Session().plan(str(file), [f"case={name}"])
+    plan = Session().prepare(str(file), [f"case={name}"]).plan
     assert [(p.options[0].labels["case"], p.options[0].labels["budget"]) for p in plan.points] == [(name, 100)]
     assert plan.request.experiment.title == r"Error at ${\gamma}=0.9$"
     assert plan.request.experiment.figures["f"].fit is True

@@ -19,7 +19,7 @@ import numpy as np
 from rlstruct.algos.average_reward.shared.step_scale import StepScale
 from rlstruct.algos.average_reward.shared.sum_tree import add_up, draw_index, set_weight, sum_tree
 from rlstruct.core.arrays import Floats, Ints
-from rlstruct.core.kernels import lean
+from rlstruct.core.kernels import nonallocating
 from rlstruct.core.registry import algorithm
 from rlstruct.parameters import MOST_SAMPLES, Positive
 from rlstruct.settings.shared.answer import Answer
@@ -91,7 +91,7 @@ def start(sim: Simulator, t_mix: float, eps: float, primal_scale: float, dual_sc
     )
 
 
-@lean
+@nonallocating
 def step(memory: Any, pair: int, s_next: int, uniform: float) -> int:
     """An iteration's first sample comes from mu and moves h. Its second comes from any pair and moves mu."""
     rewards, allowed, h, mu, total, summed_to, first_draw, step_h, step_mu, box = memory
@@ -123,7 +123,7 @@ def step(memory: Any, pair: int, s_next: int, uniform: float) -> int:
     return draw_index(mu, uniform)[0]
 
 
-@lean
+@nonallocating
 def _catch_up(mu: Floats, total: Floats, summed_to: Floats) -> None:
     """Bring every pair's sum up to date, normalise mu and restart the clock."""
     size = len(total)

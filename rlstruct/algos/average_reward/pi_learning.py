@@ -23,7 +23,7 @@ from annotated_types import Gt, Le
 from rlstruct.algos.average_reward.shared.step_scale import StepScale
 from rlstruct.algos.average_reward.shared.sum_tree import add_up, draw_index, set_weight, sum_tree
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import lean
+from rlstruct.core.kernels import nonallocating
 from rlstruct.core.registry import algorithm
 from rlstruct.settings.shared.answer import Answer
 from rlstruct.settings.shared.prior_knowledge import MixingTime
@@ -92,7 +92,7 @@ def start(
     )
 
 
-@lean
+@nonallocating
 def step(memory: Any, pair: int, s_next: int, uniform: float) -> int:
     rewards, h, weights, policy, total, summed_to, beta, alpha, t_mix, floor, extremes = memory
     s, a = divmod(pair, rewards.shape[1])
@@ -111,7 +111,7 @@ def step(memory: Any, pair: int, s_next: int, uniform: float) -> int:
     return _next_pair(weights, policy, uniform)
 
 
-@lean
+@nonallocating
 def _add_to_average(total: Floats, summed_to: Floats, policy: Floats, s: int) -> None:
     """The output is the policy's time average. A state's sum is brought up to date just before its policy changes."""
     now = len(policy)
@@ -121,7 +121,7 @@ def _add_to_average(total: Floats, summed_to: Floats, policy: Floats, s: int) ->
     summed_to[s] = summed_to[now]
 
 
-@lean
+@nonallocating
 def _project(weights: Floats, policy: Floats, s: int, floor: float) -> None:
     """Only the state s has lost weight, so only it can be below the floor."""
     states, actions = policy.shape
@@ -138,7 +138,7 @@ def _project(weights: Floats, policy: Floats, s: int, floor: float) -> None:
         add_up(weights)
 
 
-@lean
+@nonallocating
 def _next_pair(weights: Floats, policy: Floats, uniform: float) -> int:
     s, mass = draw_index(weights, uniform)
     chosen = 0

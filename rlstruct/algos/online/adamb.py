@@ -54,7 +54,7 @@ from rlstruct.algos.online.shared.regions import (
 )
 from rlstruct.algos.online.shared.tree import NONE, Action, InitialValue, boxes
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 from rlstruct.core.registry import algorithm
 from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
@@ -96,7 +96,7 @@ def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator)
     play(model, select(model, h, x), a, rng)
 
 
-@lean
+@nonallocating
 def _learn(
     memory: Memory, h: int, x: Floats, a: Floats, reward: float, x_next: Floats, terminated: bool, truncated: bool
 ) -> None:
@@ -124,7 +124,7 @@ def _learn(
         _update_bound_at(model, h, x)
 
 
-@lean
+@nonallocating
 def _sweep(memory: Memory) -> bool:
     """The Bellman update of every region, from the last step back: Q, then the bounds, then V."""
     model = TreeModel(*memory)
@@ -151,7 +151,7 @@ def _sweep(memory: Memory) -> bool:
     return False
 
 
-@lean
+@nonallocating
 def _lipschitz_value(model: TreeModel, index: int) -> float:
     """V at a cell's centre: a depth-first search of the induced partition that skips what cannot lower it."""
     cells, centres, lipschitz = model.cells, model.centres, model.head[0].lipschitz
@@ -175,7 +175,7 @@ def _lipschitz_value(model: TreeModel, index: int) -> float:
         other += 1
 
 
-@lean
+@nonallocating
 def _update_bound_at(model: TreeModel, h: int, x: Floats) -> None:
     _, q, cell = best_relevant(model, h, x)
     update_bound(model, model.cells[cell], q)
@@ -185,7 +185,7 @@ def _update_bound_at(model: TreeModel, h: int, x: Floats) -> None:
         cell = model.cells[cell].parent
 
 
-@lean
+@nonallocating
 def _grid_cell(model: TreeModel, h: int, x: Floats, width: float) -> int:
     """The cell that holds x, on step h's uniform grid of this width."""
     cell = h
@@ -195,7 +195,7 @@ def _grid_cell(model: TreeModel, h: int, x: Floats, width: float) -> int:
     return cell
 
 
-@lean
+@nonallocating
 def _subdivide_unreached(model: TreeModel, index: int) -> None:
     first = model.head[0].cells
     subdivide(model, index)
@@ -203,7 +203,7 @@ def _subdivide_unreached(model: TreeModel, index: int) -> None:
         cell.reached = False
 
 
-@lean
+@nonallocating
 def _split_with_estimates(model: TreeModel, index: int) -> None:
     """New cells of the induced partition inherit their bound. New regions find their old transitions in the parent."""
     first, home = model.head[0].regions, model.cells[model.regions[index].cell]
@@ -216,7 +216,7 @@ def _split_with_estimates(model: TreeModel, index: int) -> None:
         child.parent, child.length, child.room = index, 0, 0
 
 
-@lean
+@nonallocating
 def _list_parents_first(model: TreeModel, h: int) -> int:
     """Put a step's cells in the queue, and give their number."""
     model.queue[0], place, end = h, 0, 1

@@ -20,7 +20,7 @@ from rlstruct.algos.online.shared.quadratics import climb, degrees, evaluate
 from rlstruct.algos.online.shared.records import Factor, Records, record, refuse_if_large
 from rlstruct.core.arrays import Floats, Ints
 from rlstruct.core.errors import InputError
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 from rlstruct.core.registry import algorithm
 from rlstruct.parameters import Fraction
 from rlstruct.settings.shared.interaction import KernelAgent, Memory, Partition, Task
@@ -127,7 +127,7 @@ def _values(
             values[sample] = min(_search(nodes, boxes, thetas, v, stack, 0, x, 0.0)[1], limit)
 
 
-@lean
+@nonallocating
 def _search(
     nodes: Records, boxes: Floats, thetas: Floats, v: Floats, stack: Ints, root: int, x: Floats, bonus: float
 ) -> tuple[int, float]:
@@ -155,14 +155,14 @@ def _search(
     return best, value
 
 
-@lean
+@nonallocating
 def _aim(box: Floats, theta: Floats, x: Floats, v: Floats) -> None:
     for axis in range(len(x)):
         v[axis + 1] = (x[axis] - box[0, axis]) * box[1, axis]
     climb(theta, v, len(x) + 1)
 
 
-@lean
+@nonallocating
 def _select(model: FittedModel, h: int, x: Floats) -> float:
     head = model.head[0]
     head.selected, value = _search(
@@ -176,7 +176,7 @@ def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator)
     _play(FittedModel(*memory), h, x, a, rng)
 
 
-@lean
+@nonallocating
 def _play(model: FittedModel, h: int, x: Floats, a: Floats, rng: np.random.Generator) -> None:
     head, v = model.head[0], model.v
     if rng.random() < head.roaming:
@@ -195,7 +195,7 @@ def _play(model: FittedModel, h: int, x: Floats, a: Floats, rng: np.random.Gener
     head.predicted = evaluate(theta, v)
 
 
-@lean
+@nonallocating
 def _learn(
     memory: Memory, h: int, x: Floats, a: Floats, reward: float, x_next: Floats, terminated: bool, truncated: bool
 ) -> None:
@@ -214,7 +214,7 @@ def _learn(
         node.surprise += target - head.predicted
 
 
-@lean
+@nonallocating
 def _plan_is_due(memory: Memory) -> bool:
     """No plan follows the last episode."""
     model = FittedModel(*memory)
@@ -223,7 +223,7 @@ def _plan_is_due(memory: Memory) -> bool:
     return bool(head.plan_at <= head.episodes < model.samples.shape[1])
 
 
-@lean
+@nonallocating
 def _act_greedily(memory: Memory, h: int, x: Floats, a: Floats) -> None:
     """The highest peak at x, with no bonus and no noise."""
     model = FittedModel(*memory)
@@ -234,7 +234,7 @@ def _act_greedily(memory: Memory, h: int, x: Floats, a: Floats) -> None:
         a[axis - len(x)] = min(max(box[0, axis] + model.v[axis + 1] / box[1, axis], 0.0), 1.0)
 
 
-@lean
+@nonallocating
 def _size(memory: Memory) -> tuple[float, bool]:
     return FittedModel(*memory).head[0].leaves, False
 

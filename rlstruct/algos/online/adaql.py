@@ -23,7 +23,7 @@ from rlstruct.algos.online.shared.records import Factor
 from rlstruct.algos.online.shared.regions import act_greedily, play, select, split, too_coarse, update_best
 from rlstruct.algos.online.shared.tree import Action, InitialValue, Tree, boxes, bytes_used, grow, initial_tree, size
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 from rlstruct.core.registry import algorithm
 from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
@@ -56,7 +56,7 @@ def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator)
     play(tree, select(tree, h, x), a, rng)
 
 
-@lean
+@nonallocating
 def _learn(
     memory: Memory, h: int, x: Floats, a: Floats, reward: float, x_next: Floats, terminated: bool, truncated: bool
 ) -> None:

@@ -31,7 +31,7 @@ from rlstruct.algos.online.shared.records import Factor
 from rlstruct.algos.online.shared.regions import act_greedily, play, root_at, select, update_best
 from rlstruct.algos.online.shared.tree import Action, InitialValue, boxes
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 from rlstruct.core.registry import algorithm
 from rlstruct.settings.shared.interaction import KernelAgent, Memory, Task
 
@@ -64,7 +64,7 @@ def _act(memory: Memory, h: int, x: Floats, a: Floats, rng: np.random.Generator)
     play(model, select(model, h, x), a, rng)
 
 
-@lean
+@nonallocating
 def _learn(
     memory: Memory, h: int, x: Floats, a: Floats, reward: float, x_next: Floats, terminated: bool, truncated: bool
 ) -> None:
@@ -88,7 +88,7 @@ def _learn(
         update_bound(model, cell, cell.q)
 
 
-@lean
+@nonallocating
 def _sweep(memory: Memory) -> bool:
     """The Bellman update of every pair, from the last step back."""
     model = TreeModel(*memory)

@@ -21,7 +21,7 @@ from rlstruct.mdp.sampling.laws import Laws
 from rlstruct.parameters import Count
 
 BASE_REWARD, PRIZE, POTENTIAL = 0.4, 0.5, 0.1  # with a gap, these keep the mean rewards in [0, 1]
-Gap = Annotated[float, Gt(0), Le(0.3)]
+PlantedGap = Annotated[float, Gt(0), Le(0.3)]
 FORTUNES = np.array([[1, 0], [0, 1], [0.5, 0.5]])  # the laws of the next fortune: poor, rich, and a fair coin
 COIN = 2
 
@@ -40,8 +40,8 @@ def planted_q(
     size: Annotated[int, Ge(4)] = 60,
     horizon: HorizonLength = 10,
     rank: Count = 2,
-    gap: Gap = 0.3,
-    close_gap: Gap | None = None,
+    gap: PlantedGap = 0.3,
+    close_gap: PlantedGap | None = None,
 ) -> FiniteHorizonMDP:
     """`size` states and actions, with Q* of rank `rank` and a suboptimality `gap`, or `close_gap` in half the states.
 

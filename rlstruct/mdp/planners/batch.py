@@ -6,7 +6,7 @@ import numpy as np
 
 from rlstruct.core.arrays import Bools, Floats, Ints
 from rlstruct.core.errors import InputError
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 from rlstruct.mdp.model import FiniteMDP, as_floats
 from rlstruct.mdp.planners.howard import EPSILON
 from rlstruct.mdp.planners.planning import checked_discount, solve_discounted
@@ -15,7 +15,7 @@ from rlstruct.mdp.storage import EXACT_SUM, LARGEST_REWARD, SMALL
 LANES = 48
 ROUNDS = 12
 ACCEPTED = 1e-11  # error per step, as a share of the largest reward in use
-in_lanes = lean(fastmath={"contract"}, forceinline=False)
+in_lanes = nonallocating(fastmath={"contract"}, forceinline=False)
 
 
 class DiscountedSolutions(NamedTuple):

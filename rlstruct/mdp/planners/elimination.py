@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlstruct.core.arrays import Floats, Ints
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 from rlstruct.mdp.storage import Flat
 
 NODE = np.dtype(
@@ -41,7 +41,7 @@ Bandwidth = tuple[Floats, int, int]  # room for a chain's matrix, and its longes
 
 LONGEST_STAY = 1e100  # longer stays are cut to this, and rarer exits raised to its inverse: no overflow, no lost path
 # Quicker to compile and to call, for kernels that allocate nothing. Only other kernels may call them.
-inner = lean(forceinline=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inner = nonallocating(forceinline=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @inner

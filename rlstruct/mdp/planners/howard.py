@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlstruct.core.arrays import Floats, Ints
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 from rlstruct.mdp.planners.elimination import NODE, Bandwidth, Nodes, add, gain_above, inner, solve_chain, value_above
 from rlstruct.mdp.storage import Flat, Indices
 
@@ -123,7 +123,7 @@ def _refine(flat: Flat, gamma: float, policy: Ints, band: Bandwidth, nodes: Node
         nodes[s].value, nodes[s].value_low = add(nodes[s].value, nodes[s].value_low, spare[s].value)
 
 
-@lean(forceinline=False, no_cfunc_wrapper=True)
+@nonallocating(forceinline=False, no_cfunc_wrapper=True)
 def improve(
     flat: Flat, r: Floats, gamma: float, nodes: Nodes, policy: Ints, tie: float, rounds: int, switch: bool
 ) -> Improvement:
@@ -174,7 +174,7 @@ def improve(
     return Improvement(ties, forgone + 4 * tie * min(largest, 2 * n * scale), residual, scale)
 
 
-@lean(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@nonallocating(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 def _change(flat: Flat, pair: int, gamma: float, nodes: Nodes, node: Any) -> Change:
     data, starts, columns = flat
     start, stop = starts[np.uint64(pair)], starts[np.uint64(pair + 1)]

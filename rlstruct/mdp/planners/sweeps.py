@@ -7,7 +7,7 @@ its row is read only if it might win. Rising values lift all ceilings at once, s
 import numpy as np
 
 from rlstruct.core.arrays import Floats, Ints
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 from rlstruct.mdp.planners.elimination import inner
 from rlstruct.mdp.planners.howard import EPSILON
 from rlstruct.mdp.planners.induction import backward_induction
@@ -106,7 +106,7 @@ def _make_room(starts: Indices, firsts: Indices) -> int:
     return room
 
 
-@lean(forceinline=False)
+@nonallocating(forceinline=False)
 def _hold_best(flat: Flat, r: Floats, ceilings: Floats, policy: Ints, held: Held, values: Floats) -> None:
     for s in range(len(r)):
         best, most = 0, ceilings[s, 0]
@@ -132,7 +132,7 @@ def _hold(flat: Flat, r: Floats, ceilings: Floats, s: int, a: int, held: Held) -
     stops[s] = place
 
 
-@lean(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@nonallocating(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 def _row_mean(data: Floats, columns: Indices, start: int, stop: int, values: Floats) -> float:
     if len(columns) < len(data):
         return dense_mean(data, start, values)
@@ -142,7 +142,7 @@ def _row_mean(data: Floats, columns: Indices, start: int, stop: int, values: Flo
     return total
 
 
-@lean(forceinline=False)
+@nonallocating(forceinline=False)
 def _relax(held: Held, rewards: Floats, gamma: float, h: Floats, backed: Floats, target: float, most: int) -> int:
     """Sweep relative values `h` until one more step, left in `backed`, has a change of span `target` or less."""
     chances, targets, firsts, stops, _ = held
@@ -208,7 +208,7 @@ def _challenge(
     return changed, read
 
 
-@lean(forceinline=False)
+@nonallocating(forceinline=False)
 def _compare(new: Floats, old: Floats, unevenness: float) -> tuple[float, float, float]:
     """The least and the greatest change, and a bound on its mean under any row, by Cauchy and Schwarz."""
     least, most, mean, squares = np.inf, -np.inf, 0.0, 0.0

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from rlstruct.core.arrays import Floats, Ints
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 
 State = np.uint64
 _STEP, _FIRST, _SECOND = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
@@ -32,7 +32,7 @@ def uniform(state: State) -> tuple[float, State]:
     return float(np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11))) * 2.0**-53, state
 
 
-@lean
+@nonallocating
 def multinomial(
     n: int, weights: Floats, start: int, size: int, tails: Floats, counts: Ints, state: State
 ) -> tuple[int, State]:

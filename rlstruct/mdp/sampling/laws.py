@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlstruct.core.arrays import Floats, Ints
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 from rlstruct.mdp.model import Rows
 from rlstruct.mdp.sampling.binomial import State, multinomial, uniform
 
@@ -78,7 +78,7 @@ def fill_counts(
             out[i, outcomes[starts[row] + j] if len(outcomes) else j] = counts[j]
 
 
-@lean
+@nonallocating
 def draw_one(tables: AliasTables, row: int, u: float) -> int:
     """The outcome that the uniform number `u` gives. Unsigned indices spare numba a test for negative ones."""
     starts, stay, choices = tables

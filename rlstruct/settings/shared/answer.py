@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rlstruct.core.arrays import Bools, Floats, Ints
-from rlstruct.core.kernels import lean
+from rlstruct.core.kernels import nonallocating
 
 ANSWER_COLUMNS = {
     "samples": "Samples used",
@@ -158,7 +158,7 @@ def _real(name: str, given: Any) -> Floats:
     return numbers.astype(float, copy=False)
 
 
-@lean
+@nonallocating
 def _are_finite(numbers: Floats) -> bool:
     finite = True
     for number in numbers:
@@ -166,7 +166,7 @@ def _are_finite(numbers: Floats) -> bool:
     return finite
 
 
-@lean
+@nonallocating
 def _are_allowed(policy: Ints, allowed: Bools, first: int) -> bool:
     states, actions = allowed.shape
     for i in range(first * states, policy.size):  # noqa: SIM110 (numba has no `all` of a generator)

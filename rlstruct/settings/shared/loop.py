@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlstruct.core.arrays import Floats, Ints
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 from rlstruct.settings.shared.interaction import Agent, Environment, KernelAgent, KernelEnvironment, Task
 from rlstruct.settings.shared.linking import link
 from rlstruct.settings.shared.plain import PlainAgent, PlainEnvironment, Vector, shown, vector_for
@@ -102,12 +102,12 @@ def _rounds(
     return h, played, due, full, FINE
 
 
-_lean_rounds = lean(_rounds)
+_nonallocating_rounds = nonallocating(_rounds)
 
 
 @kernel
 def _compiled_rounds(arguments: tuple[Any, ...], kernels: Any) -> tuple[int, int, bool, bool, int]:
-    return _lean_rounds(*(arguments + kernels[0]))
+    return _nonallocating_rounds(*(arguments + kernels[0]))
 
 
 class Loop:

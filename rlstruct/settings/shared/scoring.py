@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import lean
+from rlstruct.core.kernels import nonallocating
 from rlstruct.core.trial import Trial
 from rlstruct.mdp import FiniteMDP, solve_average, solve_discounted
 from rlstruct.mdp.sampling.generative_model import GenerativeModel
@@ -70,7 +70,7 @@ class _Judge:
         return known[key]
 
 
-@lean
+@nonallocating
 def _distance(estimate: Floats, truth: Floats) -> float:
     largest = 0.0
     for s in range(len(truth)):

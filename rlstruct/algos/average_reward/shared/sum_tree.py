@@ -6,7 +6,7 @@ With n weights, tree[n:] holds them, each earlier node holds the sum of its two 
 import numpy as np
 
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import lean
+from rlstruct.core.kernels import nonallocating
 
 
 def sum_tree(weights: Floats) -> Floats:
@@ -15,13 +15,13 @@ def sum_tree(weights: Floats) -> Floats:
     return tree
 
 
-@lean
+@nonallocating
 def add_up(tree: Floats) -> None:
     for node in range(len(tree) // 2 - 1, 0, -1):
         tree[node] = tree[2 * node] + tree[2 * node + 1]
 
 
-@lean
+@nonallocating
 def set_weight(tree: Floats, index: int, weight: float) -> None:
     node = len(tree) // 2 + index
     tree[node] = weight
@@ -31,7 +31,7 @@ def set_weight(tree: Floats, index: int, weight: float) -> None:
         tree[node] = weight
 
 
-@lean
+@nonallocating
 def draw_index(tree: Floats, uniform: float) -> tuple[int, float]:
     """An index, drawn in proportion to its weight, and what is left of `uniform`, which is uniform again."""
     size, node, mass = len(tree) // 2, 1, uniform * tree[1]

@@ -12,7 +12,7 @@ from rlstruct.algos.online.shared.regions import find_best
 from rlstruct.algos.online.shared.tree import NONE, Action, InitialValue, initial_tree, needs
 from rlstruct.algos.online.shared.tree import size as tree_size
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import lean
+from rlstruct.core.kernels import nonallocating
 from rlstruct.settings.shared.interaction import Memory, Task
 
 FIRST_ROOM = 4  # for a region's transitions
@@ -81,14 +81,14 @@ def _transitions_needed(head: Any) -> int:
     return head.transitions + head.horizon * (2 * head.widest + 8)  # type: ignore[no-any-return]
 
 
-_lean_transitions_needed = lean(_transitions_needed)
+_transitions_needed_kernel = nonallocating(_transitions_needed)
 
 
-@lean
+@nonallocating
 def size(memory: Memory) -> tuple[float, bool]:
     model = TreeModel(*memory)
     leaves, full = tree_size(memory)
-    return leaves, full or _lean_transitions_needed(model.head[0]) > len(model.transitions)
+    return leaves, full or _transitions_needed_kernel(model.head[0]) > len(model.transitions)
 
 
 def grow(memory: Memory) -> Memory:
@@ -102,20 +102,20 @@ def bytes_used(memory: Memory) -> int:
     return tree.bytes_used(memory) + sum(int(array.nbytes) for array in used)
 
 
-@lean
+@nonallocating
 def count_reward(model: TreeModel, region: Any, reward: float) -> None:
     model.cells[region.cell].played = True
     region.visits += 1
     region.rewards += reward
 
 
-@lean
+@nonallocating
 def value_is_due(region: Any, cell: Any) -> bool:
     """Between sweeps, a cell is valued when it is first reached, and at every fourth transition of a region."""
     return not cell.reached or not region.length % 4
 
 
-@lean
+@nonallocating
 def count_transition(model: TreeModel, region: Any, cell: int) -> None:
     """Each time the region's list fills, it is merged and valued afresh."""
     head, transitions = model.head[0], model.transitions
@@ -134,7 +134,7 @@ def count_transition(model: TreeModel, region: Any, cell: int) -> None:
     model.cells[cell].reached = True
 
 
-@lean
+@nonallocating
 def _merge(model: TreeModel, region: Any) -> None:
     """Leave one entry for each cell."""
     transitions = model.transitions[region.start : region.start + region.length]
@@ -149,7 +149,7 @@ def _merge(model: TreeModel, region: Any) -> None:
             cell.tally = 0
 
 
-@lean
+@nonallocating
 def _futures(model: TreeModel, region: Any) -> float:
     total: float = 0.0 if region.parent == NONE else model.regions[region.parent].futures
     for transition in model.transitions[region.start : region.start + region.length]:
@@ -157,19 +157,19 @@ def _futures(model: TreeModel, region: Any) -> float:
     return total
 
 
-@lean
+@nonallocating
 def confidence(head: Any, visits: float) -> float:
     return 1 / math.sqrt(visits) if head.power == 2 else visits ** (-1 / head.power)
 
 
-@lean
+@nonallocating
 def bellman_update(head: Any, region: Any, diameter: float) -> None:
     """Q = mean reward + mean value of the next state + bonus."""
     bonus = head.scaling * (confidence(head, region.visits) + head.bias * diameter)
     region.q = (region.rewards + region.futures) / region.visits + bonus
 
 
-@lean
+@nonallocating
 def bellman_updates(model: TreeModel, cell: Any) -> None:
     """Update all of a cell's regions, with the next step's values as they stand. Its ancestors must come first."""
     if not cell.played:
@@ -185,13 +185,13 @@ def bellman_updates(model: TreeModel, cell: Any) -> None:
     find_best(model, cell)
 
 
-@lean
+@nonallocating
 def update_bound(model: TreeModel, cell: Any, q: float) -> None:
     """The bound on a cell's value becomes its highest Q. If `monotone`, it is the least that this has ever been."""
     cell.bound = min(cell.bound if model.head[0].monotone else model.ceilings[cell.step], q)
 
 
-@lean
+@nonallocating
 def sweep_is_due(head: Any) -> bool:
     """Count an episode. A sweep is due whenever their number has grown by the share `replan`."""
     head.episodes += 1

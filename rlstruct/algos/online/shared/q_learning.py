@@ -5,17 +5,17 @@ from typing import Any
 from rlstruct.algos.online.shared.regions import best_relevant
 from rlstruct.algos.online.shared.tree import Tree
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import lean
+from rlstruct.core.kernels import nonallocating
 
 
-@lean
+@nonallocating
 def optimistic_value(tree: Tree, h: int, x: Floats) -> float:
     """V(x): the highest Q at x, capped at what the remaining steps can earn. That region is played next."""
     tree.head[0].ahead, q, _ = best_relevant(tree, h, x)
     return min(q, tree.ceilings[h])
 
 
-@lean
+@nonallocating
 def q_learning_update(region: Any, target: float, horizon: int) -> None:
     learning_rate = (horizon + 1) / (horizon + region.visits)
     region.q = (1 - learning_rate) * region.q + learning_rate * target

@@ -8,15 +8,15 @@ import math
 import numpy as np
 
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import kernel, lean
+from rlstruct.core.kernels import kernel, nonallocating
 
 
-@lean
+@nonallocating
 def at(j: int, i: int) -> int:
     return (max(i, j) * (max(i, j) + 1) >> 1) + min(i, j)
 
 
-@lean
+@nonallocating
 def evaluate(theta: Floats, v: Floats) -> float:
     total, term = 0.0, 0
     for j in range(len(v)):
@@ -28,7 +28,7 @@ def evaluate(theta: Floats, v: Floats) -> float:
     return total
 
 
-@lean
+@nonallocating
 def climb(theta: Floats, v: Floats, first: int) -> None:
     """Move v[first:] to a peak by two rounds of coordinate ascent from the centre. It is exact on one axis."""
     for j in range(first, len(v)):
@@ -42,7 +42,7 @@ def climb(theta: Floats, v: Floats, first: int) -> None:
             v[j] = slope / bend if abs(slope) < bend else np.sign(slope)
 
 
-@lean
+@nonallocating
 def restrict(theta: Floats, dim: int, axis: int, centre: float) -> None:
     """Rewrite a quadratic in the coordinates of the half whose centre on `axis` is -1/2 or 1/2."""
     j = axis + 1
@@ -63,7 +63,7 @@ def _dot(left: Floats, right: Floats) -> float:
     return total
 
 
-@lean
+@nonallocating
 def expand(v: Floats, features: Floats, gram: Floats) -> None:
     """From points v[:, sample], fill features[term, sample] and the lower triangle of their Gram matrix."""
     for j in range(len(v)):
@@ -75,7 +75,7 @@ def expand(v: Floats, features: Floats, gram: Floats) -> None:
                 gram[term, other] = _dot(features[term], features[other])
 
 
-@lean
+@nonallocating
 def regress(features: Floats, gram: Floats, targets: Floats, freedom: Floats, theta: Floats, work: Floats) -> float:
     """Ridge regression towards `theta`, which it overwrites. Returns the sum of the squared residuals.
 
@@ -102,7 +102,7 @@ def regress(features: Floats, gram: Floats, targets: Floats, freedom: Floats, th
     return _dot(targets, targets)
 
 
-@lean
+@nonallocating
 def _subtract(features: Floats, theta: Floats, targets: Floats) -> None:
     for term in range(len(theta)):
         weight = theta[term]

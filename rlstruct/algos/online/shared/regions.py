@@ -10,11 +10,11 @@ import numpy as np
 
 from rlstruct.algos.online.shared.tree import NONE, Tree
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import lean
+from rlstruct.core.kernels import nonallocating
 from rlstruct.settings.shared.interaction import Memory
 
 
-@lean
+@nonallocating
 def select(tree: Any, h: int, x: Floats) -> int:
     """The selection rule: of the regions relevant to x, the one with the highest Q."""
     head = tree.head[0]
@@ -22,7 +22,7 @@ def select(tree: Any, h: int, x: Floats) -> int:
     return selected
 
 
-@lean
+@nonallocating
 def best_relevant(tree: Any, h: int, x: Floats) -> tuple[int, float, int]:
     """Of the regions whose cell holds x: the best, its Q, and the smallest such cell."""
     cell = root_at(tree, h, x)
@@ -35,7 +35,7 @@ def best_relevant(tree: Any, h: int, x: Floats) -> tuple[int, float, int]:
     return best, q, cell
 
 
-@lean
+@nonallocating
 def root_at(tree: Any, h: int, x: Floats) -> int:
     head = tree.head[0]
     if head.points == 1:
@@ -45,7 +45,7 @@ def root_at(tree: Any, h: int, x: Floats) -> int:
     return h
 
 
-@lean
+@nonallocating
 def child_at(tree: Any, cell: int, x: Floats) -> int:
     """A point on a border belongs to the upper side."""
     half = 0
@@ -54,7 +54,7 @@ def child_at(tree: Any, cell: int, x: Floats) -> int:
     return tree.cells[cell].child + half  # type: ignore[no-any-return]
 
 
-@lean
+@nonallocating
 def play(tree: Any, region: int, a: Floats, rng: np.random.Generator) -> None:
     """Play the region's centre, or a uniform action of its box. A grid's outermost boxes end where the cube does."""
     play_centre(tree, region, a)
@@ -66,25 +66,25 @@ def play(tree: Any, region: int, a: Floats, rng: np.random.Generator) -> None:
             a[axis] = low + (high - low) * rng.random()
 
 
-@lean
+@nonallocating
 def play_centre(tree: Any, region: int, a: Floats) -> None:
     for axis in range(len(a)):
         a[axis] = tree.actions[region, axis]
 
 
-@lean
+@nonallocating
 def act_greedily(memory: Memory, h: int, x: Floats, a: Floats) -> None:
     tree = Tree(*memory[:6])
     play_centre(tree, best_relevant(tree, h, x)[0], a)
 
 
-@lean
+@nonallocating
 def too_coarse(diameter: float, confidence: float) -> bool:
     """The splitting rule: a region's bias has reached its confidence. Equality counts, despite rounding."""
     return diameter * (1 + 1e-12) >= confidence
 
 
-@lean
+@nonallocating
 def split(tree: Any, index: int) -> None:
     """Halve a region on every axis. Its children inherit all its estimates and counts."""
     head, parent = tree.head[0], tree.regions[index]
@@ -107,7 +107,7 @@ def split(tree: Any, index: int) -> None:
     head.leaves += states * actions - 1
 
 
-@lean
+@nonallocating
 def subdivide(tree: Any, index: int) -> None:
     """Give a cell its children, if it has none yet."""
     head, parent = tree.head[0], tree.cells[index]
@@ -123,7 +123,7 @@ def subdivide(tree: Any, index: int) -> None:
         head.cells += 1
 
 
-@lean
+@nonallocating
 def _halve(centres: Floats, parent: int, child: int, half: int, width: float) -> None:
     """The bits of `half`, highest first, say on which axes the child takes the upper side."""
     dim = centres.shape[1]
@@ -131,7 +131,7 @@ def _halve(centres: Floats, parent: int, child: int, half: int, width: float) ->
         centres[child, axis] = centres[parent, axis] + width * ((half >> (dim - 1 - axis) & 1) - 0.5)
 
 
-@lean
+@nonallocating
 def update_best(tree: Any, index: int) -> None:
     """After a change to one region's Q, keep its cell's best true."""
     region = tree.regions[index]
@@ -142,7 +142,7 @@ def update_best(tree: Any, index: int) -> None:
         find_best(tree, cell)
 
 
-@lean
+@nonallocating
 def find_best(tree: Any, cell: Any) -> None:
     best, q, rank, runner_up = NONE, -math.inf, -math.inf, -math.inf
     index = cell.first

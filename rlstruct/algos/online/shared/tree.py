@@ -12,7 +12,7 @@ import numpy as np
 from rlstruct.algos.online.shared.grid import UniformGrid
 from rlstruct.algos.online.shared.records import Records, lengthened, record, refuse_if_large
 from rlstruct.core.arrays import Floats
-from rlstruct.core.kernels import lean
+from rlstruct.core.kernels import nonallocating
 from rlstruct.settings.shared.interaction import Memory, Partition, Task
 
 FIRST_LENGTH = 16384  # of the arrays that grow: enough for a short run
@@ -120,10 +120,10 @@ def needs(tree: Any) -> tuple[int, int]:
     return head.regions + (halves << tree.actions.shape[1]) * (head.openings > 0), head.cells + halves * head.openings
 
 
-_needs = lean(needs)
+_needs = nonallocating(needs)
 
 
-@lean
+@nonallocating
 def size(memory: Memory) -> tuple[float, bool]:
     tree = Tree(*memory[:6])
     regions, cells = _needs(tree)
