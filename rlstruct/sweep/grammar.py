@@ -5,24 +5,18 @@ import math
 import operator
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
-from fractions import Fraction
-from functools import cache, partial
+from collections.abc import Callable, Mapping
 from itertools import accumulate
 from os import PathLike
 from typing import Any
-
-from hydra.core.override_parser.overrides_parser import OverridesParser, create_functions
-from hydra.core.override_parser.types import ChoiceSweep, Glob, Quote, QuotedString, Sweep
-from hydra.errors import HydraException
 
 from rlstruct.core.errors import InputError, unknown
 
 MOST_VALUES = 100_000
 DEEPEST = 40
 TEXT_KEYS = {"title", "about", "says", "xlabel", "ylabel", "label", "source_label", "case"}
-_OF_MANY = ("choice", "sort", "shuffle", "int", "float", "str", "bool")
-_CALL = re.compile(rf"(^|,)\s*({'|'.join(_OF_MANY)}|logspace|range|glob|interval|tag)\(")
+OF_MANY = ("choice", "sort", "shuffle", "int", "float", "str", "bool")
+CALL = re.compile(rf"(^|,)\s*({'|'.join(OF_MANY)}|logspace|range|glob|interval|tag)\(")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})*,0\d\d(,\d{3})*")
 
 
@@ -60,20 +54,9 @@ def parse_values(key: str, text: str) -> list[Any]:
         raise InputError(f"{key} is nested more than {DEEPEST} deep")
     if _THOUSANDS.fullmatch(text):
         raise InputError(f"{key}={text}: a comma separates values; write the number without one")
-    try:
-        parsed = _parser().parse_override(f"value={text}").value()
-    except HydraException as error:
-        if not _CALL.search(text):
-            return [text]
-        cut = text.count("(") > text.count(")")
-        why = "a bracket is not closed; in a YAML list, put the call in quotes" if cut else str(error).splitlines()[0]
-        raise InputError(f"{key}={text}: {why}") from None
-    try:
-        if isinstance(parsed, Sweep | Glob) and not isinstance(parsed, ChoiceSweep):
-            raise ValueError("it cannot be listed; use a,b,c or range(...) or logspace(...)")
-        return list(map(_plain, _spliced([parsed])))
-    except ValueError as error:
-        raise InputError(f"{key}={text}: {error}") from None
+    from rlstruct.sweep.hydra_parser import parsed_values  # Hydra is slow to import
+
+    return parsed_values(key, text)
 
 
 def written(key: str, value: Any) -> str:
@@ -85,9 +68,11 @@ def written(key: str, value: Any) -> str:
         case int() | float():
             return repr(value)
         case str() | PathLike():
+            from rlstruct.sweep.hydra_parser import quoted
+
             text = os.fspath(value)
             plain = re.fullmatch(r"[\w./-]+", text, re.ASCII) and parse_values(key, text) == [text]
-            return text if plain else QuotedString(text, Quote.single).with_quotes()
+            return text if plain else quoted(text)
         case list() | tuple() | range():
             return f"[{','.join(written(key, one) for one in value)}]"
         case dict():
@@ -96,7 +81,7 @@ def written(key: str, value: Any) -> str:
 
 
 def is_sweep(item: Any) -> bool:
-    return isinstance(item, str) and bool(_CALL.match(item) or "," in item) and not is_formula(item)
+    return isinstance(item, str) and bool(CALL.match(item) or "," in item) and not is_formula(item)
 
 
 def expand(key: str, given: Any) -> list[Any]:
@@ -105,66 +90,6 @@ def expand(key: str, given: Any) -> list[Any]:
     for item in given if isinstance(given, list) else [given]:
         values += parse_values(key, item) if is_sweep(item) else [item]
     return values
-
-
-def _spliced(items: Iterable[Any]) -> list[Any]:
-    """The items, with each sweep among them replaced by its values."""
-    values = []
-    for item in items:
-        values += _spliced(item.list) if isinstance(item, ChoiceSweep) else [item]
-        _check_count(len(values))
-    return values
-
-
-def _check_count(count: int) -> None:
-    if count > MOST_VALUES:
-        raise ValueError(f"it has more than the limit of {MOST_VALUES:,} values")
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Sweep | Glob):
-        raise ValueError("a sweep cannot stand there; to sweep an entry of a map, write key.entry=a,b")
-    if isinstance(value, dict):
-        return {_plain(key): _plain(entry) for key, entry in value.items()}
-    if isinstance(value, list):
-        return list(map(_plain, value))
-    return value.text if isinstance(value, QuotedString) else value
-
-
-def _range(start: int | float, stop: int | float | None = None, step: int | float = 1) -> ChoiceSweep:
-    """Exact in the decimals that were written, and listed at once, so that `sort` and casts see its values."""
-    numbers = (0, start, step) if stop is None else (start, stop, step)
-    if not step or not all(map(math.isfinite, numbers)):
-        raise ValueError("it needs finite ends, and a step that is not 0")
-    first, last, stride = (Fraction(str(number)) for number in numbers)
-    _check_count(count := math.ceil((last - first) / stride))
-    kind = int if all(isinstance(number, int) for number in numbers) else float
-    return ChoiceSweep(list=[kind(first + i * stride) for i in range(count)])
-
-
-def _logspace(start: int | float, stop: int | float, points: int) -> ChoiceSweep:
-    if not (start and 0 < stop / start < math.inf and 2 <= points <= MOST_VALUES):
-        raise ValueError(f"it needs two ends of one sign, and from 2 to {MOST_VALUES:,} points")
-    # Twelve digits drop the rounding error that would make 999.9999999999999 a different trial from 1000.
-    between = (f"{start * (stop / start) ** (i / (points - 1)):.12g}" for i in range(1, points - 1))
-    return ChoiceSweep(list=[Computed(start), *map(Computed, between), Computed(stop)])
-
-
-def _call_on_values(function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
-    """Lets a sweep stand among other arguments, as in `sort(range(3), 10)`."""
-    if any(isinstance(arg, ChoiceSweep) for arg in args):
-        args = (ChoiceSweep(list=_spliced(args), simple_form=True),)
-    return function(*args, **keywords)
-
-
-@cache
-def _parser() -> OverridesParser:
-    """Hydra's parser. Its table of functions is not a documented interface, and is touched only here."""
-    table = create_functions()
-    table.register(name="logspace", func=_logspace)
-    table.functions["range"] = _range
-    table.functions |= {name: partial(_call_on_values, table.functions[name]) for name in _OF_MANY}
-    return OverridesParser(table)
 
 
 _OPERATORS: dict[type, Callable[..., float]] = {
