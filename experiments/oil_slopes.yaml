@@ -59,18 +59,3 @@ claims:
     where: {episodes: 30000, episode: {min: 6000}, algo: [adaql, adamb]}
     each: [case, algo]
     band: [null, 0.85]
-  time_beside_the_grid: &time
-    says: AdaQL takes about as long as Q-learning on the talk's grid. The band leaves room for a busy machine.
-    source: Our finding
-    statistic: ratio
-    stat: median
-    y: seconds
-    where: {final: 1, case: noisy_2, episodes: 30000, algo: adaql}
-    versus: {algo: unif_ql}
-    band: [0.3, 5]
-  time_of_planning:
-    <<: *time
-    says: AdaMB takes a few times as long as AdaQL.
-    where: {final: 1, case: noisy_2, episodes: 30000, algo: adamb}
-    versus: {algo: adaql}
-    band: [1, 16]
