@@ -43,8 +43,9 @@ lint: $(VENV)/.has-test $(VENV)/.has-lint
 bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# Renew the pictures that the manual shows.
+# Renew the pictures that the manual shows. Give PPO=1, as one of them has that baseline.
 pictures: figures
+	$(BIN)/rlstruct run studies/low_rank_oil_long.yaml
 	for picture in docs/pictures/*.png; do name=$$(basename $$picture); \
 	  cp $$(ls outputs/*/$$name | grep -v '^outputs/[^/]*-') $$picture; done
 
