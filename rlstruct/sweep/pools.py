@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from abc import abstractmethod
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
@@ -63,6 +64,8 @@ class Processes(Pool):
         from joblib.externals.loky import ProcessPoolExecutor
 
         if Processes._executor is None:
+            # Between jobs, joblib renews a worker that has grown by 300 MB, as compiling makes it. No job is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", module="joblib")
             Processes._executor = ProcessPoolExecutor(
                 self._jobs, timeout=IDLE_SECONDS, env=_ONE_THREAD, initializer=_serve, initargs=(os.getpid(),)
             )
