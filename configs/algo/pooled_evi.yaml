@@ -1,4 +1,4 @@
 label: Pooled EVI
 color: indigo
-marker: "s"
+marker: ">"
 line: dashed

@@ -63,7 +63,7 @@ CONTROLS = {
         "vr_qvi", algo="vr_qvi", algo__epochs=1, horizon="8,32", start="'= 3e4 * horizon ** 4'"
     ),
     ("low_rank_gap", "size_power"): [
-        *only("size", algo="mcpi,lr_mcpi", env__size="12,96", C="0.05,0.3,2,12", seeds=24),
+        *only("size", algo="mcpi,lr_mcpi", env__size="12,96", C="logspace(0.1,12,6)", seeds=100),
         in_place_of("size_power", "mcpi"),
     ],
     ("low_rank_near_optimal", "size_power"): [

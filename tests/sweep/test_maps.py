@@ -7,7 +7,7 @@ from omegaconf import OmegaConf
 
 from rlstruct import InputError
 from rlstruct.api.session import Session
-from rlstruct.output.restyle import restyle
+from rlstruct.output.restyle import changes_of, restyle
 from rlstruct.sweep.maps import merged
 
 PLUGIN = """
@@ -107,7 +107,7 @@ def test_the_maps_of_a_figure_are_merged(plan):
     figures = plan(FIGURE, "figures.f.1.labels={x:X}", "figures.f.1.labels.1=Uno, 1").request.experiment.figures
     assert figures["f.1"].labels == {"mine": "M", "1": "Uno, 1", "x": "X"}
     assert figures["g"].labels == {"mine": "M", "1": "One"}
-    assert restyle(figures, ["labels={y:Y}"], {})["g"].labels == {"mine": "M", "1": "One", "y": "Y"}
+    assert restyle(figures, changes_of(["labels={y:Y}"]), {})["g"].labels == {"mine": "M", "1": "One", "y": "Y"}
 
 
 def test_yes_and_off_are_what_the_parameter_takes(plan):
