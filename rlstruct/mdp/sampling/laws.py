@@ -78,7 +78,7 @@ def fill_counts(
             out[i, outcomes[starts[row] + j] if len(outcomes) else j] = counts[j]
 
 
-@nonallocating
+@nonallocating(inline="always")  # as a call, it makes `draw_each` four times slower
 def draw_one(tables: AliasTables, row: int, u: float) -> int:
     """The outcome that the uniform number `u` gives. Unsigned indices spare numba a test for negative ones."""
     starts, stay, choices = tables
