@@ -113,7 +113,7 @@ class RunFolder:
             self.path.mkdir(exist_ok=True)
             new = sorted(file.name for file in draft.iterdir())
             kept = {name: found for name, found in manifest.checksums.items() if name not in outdated}
-            checksums = kept | {name: bytes_digest((draft / name).read_bytes()) for name in new}
+            checksums = kept | {name: file_digest(draft / name) for name in new}
             (draft / MANIFEST).write_bytes(
                 manifest.model_copy(update={"checksums": checksums}).model_dump_json(indent=1).encode()
             )
