@@ -19,6 +19,10 @@ FIRST_WORKER_SECONDS = 3600
 NEW_WORKER_SECONDS = 30  # after the last one has gone
 _ONE_THREAD = dict.fromkeys(THREAD_LIMITS, "1")
 
+# Between jobs, joblib renews a worker that has grown by 300 MB, as compiling makes it. No job is lost.
+# Set on import, since a filter that is set while another thread compiles may be undone.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", module="joblib")
+
 
 class Pool(AbstractContextManager["Pool"]):
     def prepare(self, installations: set[str]) -> None:
@@ -64,8 +68,6 @@ class Processes(Pool):
         from joblib.externals.loky import ProcessPoolExecutor
 
         if Processes._executor is None:
-            # Between jobs, joblib renews a worker that has grown by 300 MB, as compiling makes it. No job is lost.
-            warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", module="joblib")
             Processes._executor = ProcessPoolExecutor(
                 self._jobs, timeout=IDLE_SECONDS, env=_ONE_THREAD, initializer=_serve, initargs=(os.getpid(),)
             )
