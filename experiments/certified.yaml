@@ -60,7 +60,7 @@ claims:
     reach: {target: 0.002}
     x: null
     where: {env: garnet, algo: wbg}
-    band: [1.6, 4.2]
+    band: [2, 4.2]
   queue_over_plug_in:
     <<: *saving
     says: On the queue, the plug-in method needs at least twice the samples.

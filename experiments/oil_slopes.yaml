@@ -45,7 +45,7 @@ claims:
     <<: *illustration
     says: With a random deposit and d = 1 it grows about as K^(2/3), the bound for z = 1.
     where: {final: 1, case: shift_1, algo: [adaql, adamb]}
-    band: [0.57, 0.71]
+    band: [0.57, 0.6667]
   slope_noisy_2:
     <<: *illustration
     says: With noisy moves and d = 2 it grows more slowly than K^(4/5), the bound for z = 3.

@@ -93,7 +93,7 @@ claims:
     says: AdaMB has less regret than the same planner on a tuned grid.
     where: {algo: adamb, episode: last}
     versus: {algo: unif_mb}
-    band: [0.85, 2.3]
+    band: [0.85, 1.8]
   final_reward:
     <<: *adaptive
     says: AdaQL ends with more reward per episode than the model-based agent on a tuned grid.
@@ -101,7 +101,7 @@ claims:
     where: {algo: adaql, episode: last}
     versus: {algo: unif_mb}
     claimed: [1, null]
-    band: [0.96, 1.06]
+    band: [0.995, 1.06]
   memory_against_the_authors_grid: &memory
     <<: *adaptive
     says: AdaQL uses fewer bytes than Q-learning on the authors' grid.

@@ -52,6 +52,5 @@ claims:
     band: [null, 1]
   draws:
     <<: *no_worse
-    says: Under loud reward noise, or on a very narrow deposit, it only draws level.
+    says: It is no worse under loud reward noise, or on a very narrow deposit. In fact it only draws level.
     where: {algo: adamb_plus, episode: last, case: [loud_rewards, fine_needle]}
-    band: [0.75, 1.35]

@@ -1,7 +1,7 @@
 """Variance-reduced Q-learning, in the manner of Wainwright (2019).
 
 It stands in for Zhang and Xie's refined Q-learning (2023), but is not their algorithm and does not test their bound.
-It is not their algorithm. It shares their outline: model-free, a discounted approximation, a reference value.
+It shares their outline: model-free, a discounted approximation, a reference value.
 
 The split of the budget is our choice. So is the discount under average reward: 1 - gamma = 1 / sqrt(n) for n samples
 per pair, which is eps / H at the row's rate of n = H^2 / eps^2.
